@@ -1,68 +1,64 @@
 package partition
 
 import (
+	"maps"
+	"math/bits"
 	"slices"
+	"sort"
 	"strings"
 )
 
-// Index finds, among many sets of conditions, those that a partition meets, without testing the
-// others. Each level holds the ranges that the sets allow of one key. The zero value is empty.
-// It is not safe for concurrent use.
+// Index finds, among many sets of conditions, those that a partition meets. It gives them in a few groups,
+// so that its time does not grow with their number, however they overlap. It is a range tree with a level for
+// each condition, built as far as it is used. The zero value is empty. It is not safe for concurrent use.
 type Index[T any] struct {
-	// ends are the sets that have no further range.
-	ends    []indexed[T]
-	below   map[span]*Index[T]
+	// met holds the sets that have no further condition.
+	met     Group[T]
 	ladders map[ladderKey]*ladder[T]
 }
 
+// Group holds the values of sets that a partition meets together. Many partitions get the same
+// group, so what is worked out from one can be kept by its address.
+type Group[T any] struct{ Values []T }
+
+// indexed is a value with the conditions that are still to be tested.
 type indexed[T any] struct {
-	where []Condition
+	where []rung
 	value T
 }
 
-// span is a range of one key's values. An end that is open has no operator.
-type span struct{ low, high Condition }
-
-// Add files a value under conditions that must all hold.
-func (x *Index[T]) Add(where []Condition, value T) {
-	for _, s := range spansOf(where) {
-		if x.below == nil {
-			x.below, x.ladders = map[span]*Index[T]{}, map[ladderKey]*ladder[T]{}
-		}
-		if x.below[s] == nil {
-			x.below[s] = &Index[T]{}
-			key := ladderKey{s.low.Key, s.low.family(), s.high.family()}
-			if x.ladders[key] == nil {
-				x.ladders[key] = &ladder[T]{}
-			}
-			x.ladders[key].add(s, x.below[s])
-		}
-		x = x.below[s]
-	}
-	x.ends = append(x.ends, indexed[T]{where, value})
+// rung is a condition as its ladder and its value.
+type rung struct {
+	ladderKey
+	bound string
 }
 
-// spansOf returns a range for each key that the conditions bound. It may hold more than they do, but never less.
-func spansOf(where []Condition) (spans []span) {
-	for _, c := range where {
-		// A null value lies in no range.
-		if c.Operator == "!=" || c.answerNull() == Holds {
-			continue
-		}
-		key := strings.ToLower(c.Key)
-		i := slices.IndexFunc(spans, func(s span) bool { return s.low.Key == key })
-		if i < 0 {
-			i = len(spans)
-			spans = append(spans, span{Condition{Key: key}, Condition{Key: key}})
-		}
-		if c.Operator[0] != '<' {
-			spans[i].low = Condition{key, ">=", c.Value}
-		}
-		if c.Operator[0] != '>' {
-			spans[i].high = Condition{key, "<=", c.Value}
-		}
+// Add files a value under conditions that must all hold. It must not follow a Visit.
+func (x *Index[T]) Add(where []Condition, value T) {
+	rungs := make([]rung, len(where))
+	for i, c := range where {
+		rungs[i] = rung{ladderKey{strings.ToLower(c.Key), c.Operator, c.family()}, c.Value}
 	}
-	return spans
+	// Equalities come first, since they leave the fewest sets for the levels below.
+	order := func(r rung) int { return strings.Index("= >= <= !=", r.operator) }
+	slices.SortStableFunc(rungs, func(a, b rung) int { return order(a) - order(b) })
+	x.add(rungs, value)
+}
+
+func (x *Index[T]) add(where []rung, value T) {
+	if len(where) == 0 {
+		x.met.Values = append(x.met.Values, value)
+		return
+	}
+	key, bound := where[0].ladderKey, where[0].bound
+	if x.ladders == nil {
+		x.ladders = map[ladderKey]*ladder[T]{}
+	}
+	if x.ladders[key] == nil {
+		x.ladders[key] = &ladder[T]{ladderKey: key, sets: map[string][]indexed[T]{}}
+	}
+	sets := x.ladders[key].sets
+	sets[bound] = append(sets[bound], indexed[T]{where[1:], value})
 }
 
 // family is the same for bounds that sort as Compare has them, whatever they are tested against:
@@ -70,8 +66,8 @@ func spansOf(where []Condition) (spans []span) {
 func (c Condition) family() string {
 	isDate := c.calendar() != nil
 	switch {
-	case c.Operator == "":
-		return "open"
+	case c.wantsNull():
+		return "only " + c.Value
 	case !isDate && !allDigits(c.Value) && !numberPattern.MatchString(c.Value):
 		return "text"
 	case c.Value[0] == '-':
@@ -89,73 +85,77 @@ func (c Condition) family() string {
 	return pattern
 }
 
-// Visit visits the value of each set of conditions that a partition meets, in no particular order.
-func (x *Index[T]) Visit(keys []Key, visit func(T)) {
-	for _, end := range x.ends {
-		if !slices.ContainsFunc(end.where, func(c Condition) bool { return c.Test(keys) != Holds }) {
-			visit(end.value)
-		}
+// Visit visits groups that together hold, once, the value of each set of conditions that a partition meets.
+func (x *Index[T]) Visit(keys []Key, visit func(*Group[T])) {
+	if len(x.met.Values) > 0 {
+		visit(&x.met)
 	}
 	for _, l := range x.ladders {
-		if !l.arranged {
-			l.arrange()
+		for _, met := range l.rungsMetBy(keys) {
+			for met.first < met.end {
+				// Blocks are aligned to their size, so that each rung is in only one of each size.
+				size := 1 << min(bits.TrailingZeros(uint(met.first)), bits.Len(uint(met.end-met.first))-1)
+				l.block(rungRun{met.first, met.first + size}).Visit(keys, visit)
+				met.first += size
+			}
 		}
-		climb(l.rungs, keys, visit)
 	}
 }
 
-type ladderKey struct{ key, lowFamily, highFamily string }
+type ladderKey struct{ key, operator, family string }
 
-// ladder is an interval tree of ranges whose ends can be sorted. The middle of each run of rungs is its root.
+// ladder holds the sets whose next conditions differ only in values that can be sorted.
 type ladder[T any] struct {
-	rungs    []rung[T]
-	arranged bool
+	ladderKey
+	sets map[string][]indexed[T]
+	// rungs holds those values in order, and blocks the sets of some runs of them. Both are nil until a Visit.
+	rungs  []string
+	blocks map[rungRun]*Index[T]
 }
 
-type rung[T any] struct {
-	span
-	// reach is the highest end in the run that this rung is the root of.
-	reach Condition
-	below *Index[T]
-}
+type rungRun struct{ first, end int }
 
-func (l *ladder[T]) add(s span, below *Index[T]) {
-	l.rungs, l.arranged = append(l.rungs, rung[T]{span: s, below: below}), false
-}
-
-func (l *ladder[T]) arrange() {
-	slices.SortFunc(l.rungs, func(a, b rung[T]) int { return Compare(a.low.Value, b.low.Value) })
-	setReach(l.rungs)
-	l.arranged = true
-}
-
-func setReach[T any](run []rung[T]) Condition {
-	middle := len(run) / 2
-	root := &run[middle]
-	root.reach = root.high
-	for _, half := range [][]rung[T]{run[:middle], run[middle+1:]} {
-		if len(half) == 0 {
-			continue
-		}
-		reach := setReach(half)
-		if Compare(reach.Value, root.reach.Value) > 0 {
-			root.reach = reach
-		}
+// rungsMetBy returns the conditions that hold for a partition.
+func (l *ladder[T]) rungsMetBy(keys []Key) [2]rungRun {
+	if l.rungs == nil {
+		l.rungs, l.blocks = slices.SortedFunc(maps.Keys(l.sets), Compare), map[rungRun]*Index[T]{}
 	}
-	return root.reach
+	n := len(l.rungs)
+	holds := func(operator string, i int) bool { return Condition{l.key, operator, l.rungs[i]}.Test(keys) == Holds }
+	// A partition that lacks the key, or has a null for it, lies nowhere on the ladder: all or none hold.
+	if n == 1 || !holds("<=", 0) && !holds(">", 0) {
+		if holds(l.operator, 0) {
+			return [2]rungRun{{0, n}}
+		}
+		return [2]rungRun{}
+	}
+	equal := sort.Search(n, func(i int) bool { return holds("<=", i) })
+	above := equal + sort.Search(n-equal, func(i int) bool { return holds("<", equal+i) })
+	switch l.operator {
+	case ">":
+		return [2]rungRun{{0, equal}}
+	case ">=":
+		return [2]rungRun{{0, above}}
+	case "=":
+		return [2]rungRun{{equal, above}}
+	case "<=":
+		return [2]rungRun{{equal, n}}
+	case "<":
+		return [2]rungRun{{above, n}}
+	}
+	return [2]rungRun{{0, equal}, {above, n}}
 }
 
-func climb[T any](run []rung[T], keys []Key, visit func(T)) {
-	within := func(end Condition) bool { return end.Operator == "" || end.Test(keys) == Holds }
-	middle := len(run) / 2
-	if len(run) == 0 || !within(run[middle].reach) {
-		return
-	}
-	climb(run[:middle], keys, visit)
-	if root := &run[middle]; within(root.low) {
-		if within(root.high) {
-			root.below.Visit(keys, visit)
+func (l *ladder[T]) block(run rungRun) *Index[T] {
+	below := l.blocks[run]
+	if below == nil {
+		below = &Index[T]{}
+		for _, value := range l.rungs[run.first:run.end] {
+			for _, set := range l.sets[value] {
+				below.add(set.where, set.value)
+			}
 		}
-		climb(run[middle+1:], keys, visit)
+		l.blocks[run] = below
 	}
+	return below
 }

@@ -30,7 +30,7 @@ func TestAnIndexFindsWhatTestingEverySetFinds(t *testing.T) {
 		path := fmt.Sprintf("%s=%s/region=%s", pick("dt", "time", "year"), value(), value())
 		keys := Keys(path)
 		var got, want []int
-		index.Visit(keys, func(i int) { got = append(got, i) })
+		index.Visit(keys, func(g *Group[int]) { got = append(got, g.Values...) })
 		for i, where := range sets {
 			if !slices.ContainsFunc(where, func(c Condition) bool { return c.Test(keys) != Holds }) {
 				want = append(want, i)

@@ -153,10 +153,13 @@ func (c Condition) calendar() Time {
 	return parseDate(c.Value)
 }
 
+func (c Condition) wantsNull() bool {
+	return strings.EqualFold(c.Value, hiveNull) || strings.EqualFold(c.Value, "null")
+}
+
 // answerNull leaves a null value out of every range, as SQL does.
 func (c Condition) answerNull() Answer {
-	wantsNull := strings.EqualFold(c.Value, hiveNull) || strings.EqualFold(c.Value, "null")
-	if c.Operator == "=" && wantsNull || c.Operator == "!=" && !wantsNull {
+	if c.Operator == "=" && c.wantsNull() || c.Operator == "!=" && !c.wantsNull() {
 		return Holds
 	}
 	return Fails

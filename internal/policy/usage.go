@@ -13,6 +13,8 @@ type Usage struct {
 	used    []bool
 	// bySubject holds the waivers that name each subject.
 	bySubject map[subject]*Candidates
+	// marked holds the groups whose waivers are all known to be used.
+	marked map[*partition.Group[int]]bool
 }
 
 // Candidates is the waivers that name one subject, filed by their conditions.
@@ -24,6 +26,7 @@ type Candidates struct {
 // Usage starts with every waiver unused.
 func (p *Policy) Usage() *Usage {
 	u := &Usage{waivers: p.Waivers, used: make([]bool, len(p.Waivers)), bySubject: map[subject]*Candidates{}}
+	u.marked = map[*partition.Group[int]]bool{}
 	for i := range p.Waivers {
 		s := subjectOf(&p.Waivers[i])
 		if u.bySubject[s] == nil {
@@ -49,14 +52,24 @@ func (u *Usage) Naming(table string, changes []finding.Change) (all []*Candidate
 
 // Use marks those of some waivers whose conditions a partition meets.
 func (u *Usage) Use(all []*Candidates, keyPath string) {
+	if len(all) == 0 {
+		return
+	}
+	keys := partition.Keys(keyPath)
 	for _, c := range all {
 		if c.unused == 0 {
 			continue
 		}
-		c.index.Visit(partition.Keys(keyPath), func(i int) {
-			if !u.used[i] {
-				u.used[i] = true
-				c.unused--
+		c.index.Visit(keys, func(group *partition.Group[int]) {
+			if u.marked[group] {
+				return
+			}
+			u.marked[group] = true
+			for _, i := range group.Values {
+				if !u.used[i] {
+					u.used[i] = true
+					c.unused--
+				}
 			}
 		})
 	}

@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"iter"
 	"slices"
-	"sort"
 	"strings"
 
 	"lakesweep/internal/finding"
@@ -66,56 +65,39 @@ func subjectsOf(table string, change *finding.Change) iter.Seq[subject] {
 // place of the first waiver that has that subject, reason and last day.
 type grant struct{ subject, waiver uint32 }
 
-// WaiverMatches is equal for partitions in which the waivers with conditions grant the same.
-// It is a string, of sorted grants, so that partitions can be grouped by it.
+// WaiverMatches is equal only for partitions in which the waivers with conditions grant the same. It is a
+// string, of the numbers of a few of its Weigher's lists of grants, so that partitions can be grouped by it.
 type WaiverMatches string
 
-const grantSize = 8
+// grants holds, in the order of their subjects, the one grant that decides for each.
+type grants []grant
 
-func (m WaiverMatches) at(i int) grant {
-	packed := binary.BigEndian.Uint64([]byte(m[i*grantSize:][:grantSize]))
-	return grant{uint32(packed >> 32), uint32(packed)}
-}
-
-// of yields the waivers that are granted for one subject.
-func (m WaiverMatches) of(subject uint32) iter.Seq[uint32] {
-	return func(yield func(uint32) bool) {
-		count := len(m) / grantSize
-		i := sort.Search(count, func(i int) bool { return m.at(i).subject >= subject })
-		for i < count && m.at(i).subject == subject && yield(m.at(i).waiver) {
-			i++
-		}
-	}
-}
-
-func matchesOf(grants []grant) WaiverMatches {
-	slices.SortFunc(grants, func(a, b grant) int {
-		return cmp.Or(cmp.Compare(a.subject, b.subject), cmp.Compare(a.waiver, b.waiver))
-	})
-	var packed []byte
-	for _, g := range slices.Compact(grants) {
-		packed = binary.BigEndian.AppendUint64(packed, uint64(g.subject)<<32|uint64(g.waiver))
-	}
-	return WaiverMatches(packed)
-}
+// mostMerged is how long a list of grants may be to be copied for each partition that gets it. Merged,
+// lists lose the grants that others outrank, so that more partitions come out alike.
+const mostMerged = 8
 
 // waiverIndex finds the waivers of a change without going through the others.
 type waiverIndex struct {
 	all      []Waiver
 	subjects map[subject]uint32
 	// everywhere holds the waivers that have no conditions, and inPartitions the others, by table.
-	everywhere   WaiverMatches
+	everywhere   grants
 	inPartitions map[string]*partition.Index[grant]
+	// lists holds each distinct list that a partition got, by the number that the two maps give it.
+	lists     []grants
+	byContent map[string]uint32
+	byGroup   map[*partition.Group[grant]]uint32
 }
 
 func newWaiverIndex(waivers []Waiver) waiverIndex {
 	x := waiverIndex{all: waivers, subjects: map[subject]uint32{}, inPartitions: map[string]*partition.Index[grant]{}}
+	x.byContent, x.byGroup = map[string]uint32{}, map[*partition.Group[grant]]uint32{}
 	type terms struct {
 		subject
 		reason, expires string
 		expired         bool
 	}
-	grants := map[terms]grant{}
+	byTerms := map[terms]grant{}
 	var everywhere []grant
 	for i := range waivers {
 		w := &waivers[i]
@@ -123,55 +105,106 @@ func newWaiverIndex(waivers []Waiver) waiverIndex {
 		if _, known := x.subjects[t.subject]; !known {
 			x.subjects[t.subject] = uint32(len(x.subjects))
 		}
-		if _, known := grants[t]; !known {
-			grants[t] = grant{x.subjects[t.subject], uint32(i)}
+		if _, known := byTerms[t]; !known {
+			byTerms[t] = grant{x.subjects[t.subject], uint32(i)}
 		}
 		if len(w.Where) == 0 {
-			everywhere = append(everywhere, grants[t])
+			everywhere = append(everywhere, byTerms[t])
 			continue
 		}
 		if x.inPartitions[t.table] == nil {
 			x.inPartitions[t.table] = &partition.Index[grant]{}
 		}
-		x.inPartitions[t.table].Add(w.Where, grants[t])
+		x.inPartitions[t.table].Add(w.Where, byTerms[t])
 	}
-	x.everywhere = matchesOf(everywhere)
+	x.everywhere = x.deciding(everywhere)
 	return x
 }
 
+// rank is lowest for the first waiver that is in force, or else for the last that has expired.
+func (x *waiverIndex) rank(g grant) int {
+	if x.all[g.waiver].Expired {
+		return 2*len(x.all) - int(g.waiver)
+	}
+	return int(g.waiver)
+}
+
+// deciding drops, in place, each grant that another of its subject outranks.
+func (x *waiverIndex) deciding(all []grant) grants {
+	slices.SortFunc(all, func(a, b grant) int {
+		return cmp.Or(cmp.Compare(a.subject, b.subject), cmp.Compare(x.rank(a), x.rank(b)))
+	})
+	return slices.CompactFunc(all, func(a, b grant) bool { return a.subject == b.subject })
+}
+
+// number returns the same for all grants that decide alike.
+func (x *waiverIndex) number(all []grant) uint32 {
+	list := x.deciding(slices.Clone(all))
+	var content []byte
+	for _, g := range list {
+		content = binary.BigEndian.AppendUint32(content, g.waiver)
+	}
+	number, known := x.byContent[string(content)]
+	if !known {
+		number = uint32(len(x.lists))
+		x.lists, x.byContent[string(content)] = append(x.lists, slices.Clone(list)), number
+	}
+	return number
+}
+
 func (x *waiverIndex) matching(table, keyPath string) WaiverMatches {
-	var grants []grant
-	for _, name := range [...]string{anything, shape.Fold(table)} {
-		if index := x.inPartitions[name]; index != nil {
-			index.Visit(partition.Keys(keyPath), func(g grant) { grants = append(grants, g) })
+	var numbers []uint32
+	var merged []grant
+	take := func(group *partition.Group[grant]) {
+		number, known := x.byGroup[group]
+		if !known {
+			number = x.number(group.Values)
+			x.byGroup[group] = number
+		}
+		if list := x.lists[number]; len(list) <= mostMerged {
+			merged = append(merged, list...)
+		} else {
+			numbers = append(numbers, number)
 		}
 	}
-	return matchesOf(grants)
+	for _, name := range [...]string{anything, shape.Fold(table)} {
+		if index := x.inPartitions[name]; index != nil {
+			index.Visit(partition.Keys(keyPath), take)
+		}
+	}
+	if len(merged) > 0 {
+		numbers = append(numbers, x.number(merged))
+	}
+	slices.Sort(numbers)
+	var packed []byte
+	for _, number := range slices.Compact(numbers) {
+		packed = binary.BigEndian.AppendUint32(packed, number)
+	}
+	return WaiverMatches(packed)
 }
 
 // find returns the first waiver of a change that is in force, or else the last that has expired, or nil.
 func (x *waiverIndex) find(table string, change *finding.Change, inPartition WaiverMatches) *Waiver {
-	inForce, expired := len(x.all), -1
+	var best *grant
+	bySubject := func(g grant, subject uint32) int { return cmp.Compare(g.subject, subject) }
+	lookIn := func(list grants, subject uint32) {
+		i, found := slices.BinarySearchFunc(list, subject, bySubject)
+		if found && (best == nil || x.rank(list[i]) < x.rank(*best)) {
+			best = &list[i]
+		}
+	}
 	for s := range subjectsOf(table, change) {
 		number, named := x.subjects[s]
 		if !named {
 			continue
 		}
-		for _, matches := range [...]WaiverMatches{x.everywhere, inPartition} {
-			for i := range matches.of(number) {
-				if !x.all[i].Expired {
-					inForce = min(inForce, int(i))
-					break
-				}
-				expired = max(expired, int(i))
-			}
+		lookIn(x.everywhere, number)
+		for rest := inPartition; rest != ""; rest = rest[4:] {
+			lookIn(x.lists[binary.BigEndian.Uint32([]byte(rest[:4]))], number)
 		}
 	}
-	switch {
-	case inForce < len(x.all):
-		return &x.all[inForce]
-	case expired >= 0:
-		return &x.all[expired]
+	if best == nil {
+		return nil
 	}
-	return nil
+	return &x.all[best.waiver]
 }

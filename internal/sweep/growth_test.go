@@ -53,6 +53,7 @@ var growingLakes = map[string]struct {
 }{
 	"waivers and partitions": {finding.ColumnDropped, waivedDays("dt=$DAY")},
 	"ranges and partitions":  {finding.ColumnDropped, waivedDays("[time>=$DAY, time<=$DAY]")},
+	"overlapping ranges":     {finding.ColumnDropped, waivedDays("dt>=$DAY")},
 	"waivers, critical columns and changes": {finding.TypeNarrowed, func(r *sweeptest.Rig, n int) flags {
 		retyped(r, n, "target/dt=1/a", "target/dt=2/a")
 		return flags{sweeptest.WithPolicy(fmt.Sprintf("{critical: [%s], waivers: [%s]}",

@@ -2,110 +2,130 @@ package tally
 
 import (
 	"cmp"
-	"fmt"
-	"maps"
+	"context"
 	"slices"
 
 	"lakesweep/internal/finding"
 	"lakesweep/internal/partition"
 	"lakesweep/internal/profile"
-	"lakesweep/internal/rules"
 )
 
+// measuredChange is what one proposed waiver accepts, wherever that is.
 type measuredChange struct {
 	finding.Identity
 	measure finding.Measure
 }
 
-func (t *tableTally) noteMeasures(table string, fault rules.Fault) {
-	for i := range fault.Changes {
-		change := &fault.Changes[i]
-		if change.Measure == nil {
-			continue
+// measuredList is a list of changes, some of which have a size, and the partitions that show it.
+type measuredList struct {
+	changes    []measuredChange
+	partitions []*profile.Partition
+}
+
+// noteMeasures returns the record of a list of changes, or nil if none of them has a size.
+func (t *tableTally) noteMeasures(table string, changes []finding.Change) *measuredList {
+	var measured []measuredChange
+	for i := range changes {
+		if change := &changes[i]; change.Measure != nil {
+			measured = append(measured, measuredChange{change.Identity(table), *change.Measure})
 		}
-		if t.measured == nil {
-			t.measured = map[measuredChange][]*profile.Partition{}
-		}
-		key := measuredChange{change.Identity(table), *change.Measure}
-		t.measured[key] = append(t.measured[key], fault.Partition)
 	}
+	if measured == nil {
+		return nil
+	}
+	list := &measuredList{changes: measured}
+	t.measured = append(t.measured, list)
+	return list
 }
 
 // Propose returns, for each of a table's warnings and failures, the waivers that accept
 // it in the partitions that show it, at the size that it has there, and nowhere else.
-// All holds the key paths of the table's partitions. Call it after Findings.
-func (t *Tally) Propose(table string, all []string) map[finding.Identity][]finding.Proposal {
+// All holds the key paths of the table's partitions. Call it after Findings. Once the context ends it returns nil.
+func (t *Tally) Propose(ctx context.Context, table string, all []string) map[finding.Identity][]finding.Proposal {
 	tally := t.tables[table]
 	if tally == nil {
 		return nil
 	}
-	proposals := map[finding.Identity][]finding.Proposal{}
-	for key, partitions := range tally.measured {
-		for _, where := range coverOf(partitions, all) {
-			proposal := finding.Proposal{Where: where, From: key.measure.From, To: key.measure.To}
-			proposals[key.Identity] = append(proposals[key.Identity], proposal)
-		}
-	}
-	for _, list := range proposals {
-		slices.SortFunc(list, func(a, b finding.Proposal) int {
-			return cmp.Or(slices.CompareFunc(a.Where, b.Where, partition.Compare), cmp.Compare(a.From, b.From))
-		})
-	}
-
-	partitionsOf := map[uint32][]*profile.Partition{}
-	for _, b := range tally.blames {
-		partitionsOf[b.causeSet.id] = append(partitionsOf[b.causeSet.id], b.partition)
-	}
-	// Findings that go together have the same partitions, which are covered once.
-	covers := map[string][][]string{}
-	for id, sets := range tally.causeSetsByFinding() {
-		if proposals[id] != nil {
-			continue
-		}
-		key := fmt.Sprint(sets)
-		if covers[key] == nil {
-			var partitions []*profile.Partition
-			for _, set := range sets {
-				partitions = append(partitions, partitionsOf[set]...)
+	sets, setsOf := tally.partitionSets()
+	keyPaths, wholeTable := make([][]string, len(sets)), make([]bool, len(sets))
+	for i, set := range sets {
+		for _, p := range set {
+			if p == nil {
+				wholeTable[i] = true
+			} else {
+				keyPaths[i] = append(keyPaths[i], p.KeyPath)
 			}
-			covers[key] = coverOf(partitions, all)
 		}
-		for _, where := range covers[key] {
-			proposals[id] = append(proposals[id], finding.Proposal{Where: where, From: id.From, To: id.To})
+	}
+	proposals := map[finding.Identity][]finding.Proposal{}
+	var changes []measuredChange
+	var choices [][]int
+	for change, choice := range setsOf {
+		if slices.ContainsFunc(choice, func(set int) bool { return wholeTable[set] }) {
+			everywhere := finding.Proposal{From: change.measure.From, To: change.measure.To}
+			proposals[change.Identity] = append(proposals[change.Identity], everywhere)
+		} else {
+			changes, choices = append(changes, change), append(choices, choice)
 		}
+	}
+	// Findings that go together share their proposals, unless they have others too.
+	type terms struct {
+		cover   *partition.Cover
+		measure finding.Measure
+	}
+	shared := map[terms][]finding.Proposal{}
+	mixed := map[finding.Identity]bool{}
+	for id := range proposals {
+		mixed[id] = true
+	}
+	for i, cover := range partition.Covers(ctx, keyPaths, choices, all) {
+		id, key := changes[i].Identity, terms{cover, changes[i].measure}
+		if shared[key] == nil {
+			for _, where := range *cover {
+				proposal := finding.Proposal{Where: where, From: key.measure.From, To: key.measure.To}
+				shared[key] = append(shared[key], proposal)
+			}
+		}
+		if proposals[id] == nil {
+			proposals[id] = slices.Clip(shared[key])
+		} else {
+			proposals[id], mixed[id] = append(proposals[id], shared[key]...), true
+		}
+	}
+	if ctx.Err() != nil {
+		return nil
+	}
+	for id := range mixed {
+		slices.SortFunc(proposals[id], func(a, b finding.Proposal) int {
+			byPlace := slices.CompareFunc(a.Where, b.Where, partition.Compare)
+			return cmp.Or(byPlace, cmp.Compare(a.From, b.From), cmp.Compare(a.To, b.To))
+		})
 	}
 	return proposals
 }
 
-// causeSetsByFinding returns the ids of the sets that hold each warning or failure, in order.
-func (t *tableTally) causeSetsByFinding() map[finding.Identity][]uint32 {
-	sets := map[finding.Identity][]uint32{}
-	byID := func(a, b *causeSet) int { return cmp.Compare(a.id, b.id) }
-	for _, set := range slices.SortedFunc(maps.Values(t.causeSets), byID) {
+// partitionSets returns the partitions of each set of causes and of each measured list,
+// and for each change the places of those that show it.
+func (t *tableTally) partitionSets() (sets [][]*profile.Partition, setsOf map[measuredChange][]int) {
+	sets, setsOf = make([][]*profile.Partition, len(t.causeSets)), map[measuredChange][]int{}
+	for _, b := range t.blames {
+		sets[b.causeSet.id] = append(sets[b.causeSet.id], b.partition)
+	}
+	hasSize := map[finding.Identity]bool{}
+	for _, list := range t.measured {
+		for _, change := range list.changes {
+			setsOf[change], hasSize[change.Identity] = append(setsOf[change], len(sets)), true
+		}
+		sets = append(sets, list.partitions)
+	}
+	for _, set := range t.causeSets {
 		for _, c := range set.causes {
-			if c.ruling.Severity >= finding.Warn {
-				sets[c.finding.Identity()] = append(sets[c.finding.Identity()], set.id)
+			id := c.finding.Identity()
+			if c.ruling.Severity >= finding.Warn && !hasSize[id] {
+				change := measuredChange{id, finding.Measure{From: id.From, To: id.To}}
+				setsOf[change] = append(setsOf[change], int(set.id))
 			}
 		}
 	}
-	return sets
-}
-
-// coverOf returns the conditions of the waivers for some partitions. A nil one stands for the whole table.
-func coverOf(partitions []*profile.Partition, all []string) [][]string {
-	chosen := map[string]bool{}
-	for _, p := range partitions {
-		if p == nil {
-			return [][]string{nil}
-		}
-		chosen[p.KeyPath] = true
-	}
-	others := func(yield func(string) bool) {
-		for _, keyPath := range all {
-			if !chosen[keyPath] && !yield(keyPath) {
-				return
-			}
-		}
-	}
-	return partition.Cover(slices.Sorted(maps.Keys(chosen)), others)
+	return sets, setsOf
 }

@@ -34,8 +34,8 @@ type tableTally struct {
 	// causeSets holds each distinct list of causes once, by their ids.
 	causeSets map[string]*causeSet
 	blames    []blame
-	// measured holds the partitions that show each change that has a size.
-	measured map[measuredChange][]*profile.Partition
+	// measured holds the lists of changes that have sizes.
+	measured []*measuredList
 }
 
 // causeSet is the causes that a fault shows. Faults that show the same causes share one,
@@ -87,7 +87,7 @@ func (t *Tally) Add(table string, log *rules.Log) {
 		size    int
 		waivers policy.WaiverMatches
 	}
-	weighed := map[list]blame{}
+	weighed, measured := map[list]blame{}, map[list]*measuredList{}
 	tally.blames = slices.Grow(tally.blames, len(log.Faults))
 	for _, fault := range log.Faults {
 		key := list{first: &fault.Changes[0], size: len(fault.Changes)}
@@ -101,7 +101,12 @@ func (t *Tally) Add(table string, log *rules.Log) {
 			weighed[key] = last
 		}
 		if t.ProposeWaivers && last.causeSet.worst >= finding.Warn {
-			tally.noteMeasures(table, fault)
+			if _, known := measured[key]; !known {
+				measured[key] = tally.noteMeasures(table, fault.Changes)
+			}
+			if sizes := measured[key]; sizes != nil {
+				sizes.partitions = append(sizes.partitions, fault.Partition)
+			}
 		}
 		if len(last.causeSet.causes) > 0 {
 			tally.blames = append(tally.blames, blame{fault.Partition, last.causeSet, fault.Shape, fault.Files})

@@ -33,7 +33,7 @@ type Listing struct {
 	// Narrowed means that the user asked for only part of the lake.
 	Narrowed bool
 	// Unlisted holds the folders that could not be listed.
-	Unlisted []Folder
+	Unlisted Unlisted
 	// Doubts are the source's own reasons why its listing may lack something.
 	Doubts []string
 }
@@ -41,9 +41,31 @@ type Listing struct {
 // Folder is a folder of a lake, and the table that its path suggests.
 type Folder struct{ Table, Path string }
 
-// MayHide reports whether the folder, if it cannot be listed, may hold part of a table.
-func (f Folder) MayHide(table string) bool {
-	return f.Table == table || f.Path == "" || strings.HasPrefix(table, f.Path+"/")
+// Unlisted holds folders that could not be listed, by the tables that they may hide.
+type Unlisted map[hidden]bool
+
+// hidden is one table, or all that lie below a folder.
+type hidden struct {
+	name  string
+	below bool
+}
+
+// Add notes a folder. The zero value is ready for it.
+func (u *Unlisted) Add(f Folder) {
+	if *u == nil {
+		*u = Unlisted{}
+	}
+	(*u)[hidden{name: f.Table}], (*u)[hidden{name: f.Path, below: true}] = true, true
+}
+
+// MayHide reports whether some folder may hold part of a table.
+func (u Unlisted) MayHide(table string) bool {
+	for i := range len(table) {
+		if table[i] == '/' && u[hidden{name: table[:i], below: true}] {
+			return true
+		}
+	}
+	return u[hidden{name: table}] || u[hidden{below: true}]
 }
 
 // Files counts the files of all listings.
@@ -86,8 +108,6 @@ func (c *Coverage) SawWhole(table string) bool {
 	if i, found := slices.BinarySearchFunc(c.Tables, table, byName); found {
 		return c.Tables[i].Whole
 	}
-	misses := func(l Listing) bool {
-		return !l.Ended || slices.ContainsFunc(l.Unlisted, func(f Folder) bool { return f.MayHide(table) })
-	}
+	misses := func(l Listing) bool { return !l.Ended || l.Unlisted.MayHide(table) }
 	return len(c.Listings) > 0 && !slices.ContainsFunc(c.Listings, misses)
 }

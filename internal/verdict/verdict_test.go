@@ -1,10 +1,12 @@
 package verdict
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
 	"lakesweep/internal/finding"
+	"lakesweep/internal/testenv"
 )
 
 func complete() Coverage {
@@ -38,7 +40,7 @@ func TestEachMissingFactKeepsARunFromPassing(t *testing.T) {
 		{func(c *Coverage) { c.Collected = false }, "not listed and read to its end"},
 		{func(c *Coverage) { c.Listings = nil }, "not listed and read to its end"},
 		{func(c *Coverage) { c.Listings[1].Ended = false }, "not listed and read to its end"},
-		{func(c *Coverage) { c.Listings[0].Unlisted = []Folder{{Path: "c"}} }, "not listed and read to its end"},
+		{func(c *Coverage) { c.Listings[0].Unlisted.Add(Folder{Path: "c"}) }, "not listed and read to its end"},
 		{func(c *Coverage) { c.Listings[1].Found = 0 }, "The source has no data files."},
 		{func(c *Coverage) { c.Listings[0].Doubts = []string{"glue:GetTables was denied"} }, "glue:GetTables"},
 		{func(c *Coverage) { c.Files.Read = 4 }, "1 file had not been read"},
@@ -79,10 +81,26 @@ func TestAFailureOutranksAShortfall(t *testing.T) {
 	}
 }
 
+func TestUnlistedFoldersHideWhatTestingEachWouldHide(t *testing.T) {
+	names := []string{"", "a", "a/b", "a/b/c", "a/bc", "ab", "b", "a/b/dt=1"}
+	for _, path := range names {
+		for _, own := range names {
+			var unlisted Unlisted
+			unlisted.Add(Folder{Table: own, Path: path})
+			for _, table := range names {
+				want := table == own || path == "" || strings.HasPrefix(table, path+"/")
+				if got := unlisted.MayHide(table); got != want {
+					t.Errorf("the folder %q of %q hides %q: %v", path, own, table, got)
+				}
+			}
+		}
+	}
+}
+
 func TestATableIsSeenWholeOnlyIfNothingCouldHideIt(t *testing.T) {
 	coverage := complete()
 	coverage.Tables[1].Whole = false
-	coverage.Listings[1].Unlisted = []Folder{{Table: "sales", Path: "sales"}}
+	coverage.Listings[1].Unlisted.Add(Folder{Table: "sales", Path: "sales"})
 	for table, want := range map[string]bool{
 		"a": true, "b": false, "gone": true, "sales": false, "sales/eu": false, "salesmen": true,
 	} {
@@ -93,4 +111,23 @@ func TestATableIsSeenWholeOnlyIfNothingCouldHideIt(t *testing.T) {
 	if new(Coverage).SawWhole("a") {
 		t.Error("a run that listed nothing saw a table")
 	}
+}
+
+func TestUnlistedFoldersDoNotCostEachTableThemAll(t *testing.T) {
+	testenv.NotUnderRace(t)
+	// A name this long cannot be joined to another on the stack, so each comparison of the two would be counted.
+	name := func(i int) string { return fmt.Sprint(strings.Repeat("warehouse/", 5), i) }
+	testenv.ExpectLinear(t, 200, func(n int) func() {
+		return func() {
+			coverage := Coverage{Listings: []Listing{{Ended: true}}}
+			for i := range n {
+				coverage.Listings[0].Unlisted.Add(Folder{Table: name(i), Path: name(i)})
+			}
+			for i := range 2 * n {
+				if got := coverage.SawWhole(name(i) + "/eu"); got != (i >= n) {
+					t.Fatalf("%s/eu was seen whole: %v", name(i), got)
+				}
+			}
+		}
+	})
 }

@@ -130,7 +130,7 @@ func (c *collector) takeUnreadable(lake *evidence.Lake, piece *source.Piece) {
 		}
 		folder := verdict.Folder{Table: piece.Table.Name, Path: piece.Path}
 		unlisted := evidence.UnlistedFolder{Folder: folder, Why: file.Unreadable, BrokenLog: piece.BrokenLog}
-		lake.Unlisted = append(lake.Unlisted, unlisted)
+		lake.AddUnlisted(unlisted)
 		counts.Files.Listed++
 		counts.Add(&observation, &counts.Files.Read)
 	}

@@ -19,10 +19,12 @@ type Lake struct {
 	Survey   source.Survey
 	// Listed means that the listing came to its end.
 	Listed bool
-	// Unlisted holds the folders that could not be listed.
+	// Unlisted holds the folders that could not be listed. Only AddUnlisted adds to it.
 	Unlisted []UnlistedFolder
 
-	index index
+	// hidden holds the same folders, by the tables that they may hide.
+	hidden verdict.Unlisted
+	index  index
 	// leftOut counts the partitions in the index that are out of scope.
 	leftOut int
 	spool   *spool.Spool
@@ -63,22 +65,23 @@ func (l *Lake) Side() outcome.Side { return outcome.SideOf(l.IsSource) }
 
 // Listing says how far the lake was listed.
 func (l *Lake) Listing() verdict.Listing {
-	listing := verdict.Listing{
-		Side:   string(l.Side()),
-		Ended:  l.Listed,
-		Found:  int64(l.index.size() - l.leftOut),
-		Doubts: l.Survey.Incomplete,
+	return verdict.Listing{
+		Side:     string(l.Side()),
+		Ended:    l.Listed,
+		Found:    int64(l.index.size() - l.leftOut),
+		Unlisted: l.hidden,
+		Doubts:   l.Survey.Incomplete,
 	}
-	for _, folder := range l.Unlisted {
-		listing.Unlisted = append(listing.Unlisted, folder.Folder)
-	}
-	return listing
+}
+
+// AddUnlisted notes a folder that could not be listed.
+func (l *Lake) AddUnlisted(folder UnlistedFolder) {
+	l.Unlisted = append(l.Unlisted, folder)
+	l.hidden.Add(folder.Folder)
 }
 
 // Covers reports whether every partition of a table has been listed.
-func (l *Lake) Covers(table string) bool {
-	return l.Listed && !slices.ContainsFunc(l.Unlisted, func(f UnlistedFolder) bool { return f.MayHide(table) })
-}
+func (l *Lake) Covers(table string) bool { return l.Listed && !l.hidden.MayHide(table) }
 
 // WouldHaveListedTable reports whether the listing would have shown a table, were it there.
 func (l *Lake) WouldHaveListedTable(scope source.Scope, table string) bool {

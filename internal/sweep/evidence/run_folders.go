@@ -100,8 +100,10 @@ func (l *Lake) fold(depth int, keep func(runFolder string) bool) {
 
 // renameSurvey gives what the listing noted of each table the table's new name.
 func (l *Lake) renameSurvey(depth int) {
+	l.hidden = nil
 	for i := range l.Unlisted {
 		l.Unlisted[i].Table = l.PresentName(l.Unlisted[i].Table, depth)
+		l.hidden.Add(l.Unlisted[i].Folder)
 	}
 	keys := l.Survey.Keys
 	for _, old := range slices.Collect(maps.Keys(keys)) {

@@ -26,8 +26,11 @@ func (in *inquiry) proposeWaivers() {
 			f.Unwaivable = "the column seems to have been renamed, and a waiver would leave it uncompared"
 			continue
 		}
-		if byTable[f.Table] == nil {
-			byTable[f.Table] = in.tally.Propose(f.Table, in.keyPathsOf(f.Table))
+		if byTable[f.Table] == nil && !in.mustStop() {
+			byTable[f.Table] = in.tally.Propose(in.ctx, f.Table, in.keyPathsOf(f.Table))
+		}
+		if byTable[f.Table] == nil && in.mustStop() {
+			f.Unwaivable = "the run was stopped first"
 		}
 		f.Proposals = byTable[f.Table][f.Identity()]
 	}
