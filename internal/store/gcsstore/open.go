@@ -1,4 +1,5 @@
-// Package gcsstore is the driver of Google Cloud Storage.
+// Package gcsstore is the driver of Google Cloud Storage. It uses Google's client of the JSON API, because
+// cloud.google.com/go/storage, and gocloud.dev's driver with it, links a control plane for gRPC that a sweep never calls.
 package gcsstore
 
 import (
@@ -9,19 +10,16 @@ import (
 	"os"
 	"strings"
 
-	"cloud.google.com/go/storage"
-	"gocloud.dev/blob/gcsblob"
 	"golang.org/x/oauth2"
+	"google.golang.org/api/googleapi"
 	"google.golang.org/api/option"
+	"google.golang.org/api/storage/v1"
 
 	"lakesweep/internal/store"
 	"lakesweep/internal/store/bucket"
 )
 
-const uploadTries = 8
-
-// Open implements store.Opener. It builds the client itself, because gocloud.dev's
-// opener warns of missing credentials on standard output, where the report goes.
+// Open implements store.Opener. It makes no request.
 func Open(ctx context.Context, at store.Location, reads int) (store.Driver, error) {
 	options, settings, err := bucket.ParseSettings(at, bucket.Ranges, "anonymous", "endpoint", "user_project")
 	if err != nil {
@@ -31,22 +29,17 @@ func Open(ctx context.Context, at store.Location, reads int) (store.Driver, erro
 	if err != nil {
 		return nil, err
 	}
-	// The library's own policy is to retry until the context ends.
-	client.SetRetry(storage.WithPolicy(storage.RetryAlways), storage.WithMaxAttempts(uploadTries))
-	uploads, err := gcsblob.OpenBucket(ctx, nil, at.Bucket, &gcsblob.Options{Client: client})
-	if err != nil {
-		return nil, err
-	}
-	handle := client.Bucket(at.Bucket).
-		UserProject(settings.Get("user_project")).
-		Retryer(storage.WithPolicy(storage.RetryNever))
 	options.Service = serviceOf(settings)
-	return bucket.New(&service{handle: handle, uploads: uploads}, options), nil
+	s := &service{objects: client.Objects, bucket: at.Bucket}
+	if project := settings.Get("user_project"); project != "" {
+		s.billing = []googleapi.CallOption{googleapi.QueryParameter("userProject", project)}
+	}
+	return bucket.New(s, options), nil
 }
 
 // serviceOf names the service that the location or the environment has chosen. Connect has checked the endpoint.
 func serviceOf(settings url.Values) string {
-	address := cmp.Or(settings.Get("endpoint"), os.Getenv("STORAGE_EMULATOR_HOST"), "storage.googleapis.com")
+	address := cmp.Or(settings.Get("endpoint"), os.Getenv(emulatorVariable), "storage.googleapis.com")
 	if !store.IsURL(address) {
 		address = "https://" + address
 	}
@@ -58,28 +51,14 @@ func serviceOf(settings url.Values) string {
 	return bucket.ServiceAt(*endpoint)
 }
 
-func connect(ctx context.Context, options bucket.Options, settings url.Values, reads int) (*storage.Client, error) {
-	anonymous, err := bucket.BoolSetting(settings, "anonymous", os.Getenv("STORAGE_EMULATOR_HOST") != "")
+func connect(ctx context.Context, options bucket.Options, settings url.Values, reads int) (*storage.Service, error) {
+	anonymous, err := bucket.BoolSetting(settings, "anonymous", os.Getenv(emulatorVariable) != "")
 	if err != nil {
 		return nil, err
 	}
-	// The transport signs the requests, so the library need not look for credentials again.
-	clientOptions := []option.ClientOption{
-		storage.WithJSONReads(), option.WithoutAuthentication(), option.WithTelemetryDisabled(),
-	}
-	if settings.Has("endpoint") {
-		endpoint, err := bucket.ParseEndpoint("endpoint", settings.Get("endpoint"))
-		if err != nil {
-			return nil, err
-		}
-		if endpoint.Scheme != "https" && !anonymous {
-			return nil, bucket.BadSetting(
-				"an http:// endpoint would get the access token in the clear: use https://, or add anonymous=true")
-		}
-		if len(endpoint.Path) <= 1 {
-			endpoint.Path = "/storage/v1/"
-		}
-		clientOptions = append(clientOptions, option.WithEndpoint(endpoint.String()))
+	endpoint, err := endpointOf(settings, anonymous)
+	if err != nil {
+		return nil, err
 	}
 	var transport http.RoundTripper = storedBytes{options.Transport(reads)}
 	if !anonymous {
@@ -89,11 +68,47 @@ func connect(ctx context.Context, options bucket.Options, settings url.Values, r
 		}
 		transport = &oauth2.Transport{Base: transport, Source: tokens}
 	}
-	return storage.NewClient(ctx, append(clientOptions, option.WithHTTPClient(options.Client(transport)))...)
+	// The transport signs the requests, so the library does not look for credentials again.
+	return storage.NewService(ctx, option.WithHTTPClient(options.Client(transport)), option.WithEndpoint(endpoint))
+}
+
+// emulatorVariable holds an emulator's host, with or without a scheme.
+const emulatorVariable = "STORAGE_EMULATOR_HOST"
+
+// endpointOf returns the address of the JSON API, or nothing for Google's own.
+func endpointOf(settings url.Values, anonymous bool) (string, error) {
+	const apiPath = "/storage/v1/"
+	emulator := os.Getenv(emulatorVariable)
+	switch {
+	case settings.Has("endpoint"):
+		endpoint, err := bucket.ParseEndpoint("endpoint", settings.Get("endpoint"))
+		if err != nil {
+			return "", err
+		}
+		if endpoint.Scheme != "https" && !anonymous {
+			return "", bucket.BadSetting(
+				"an http:// endpoint would get the access token in the clear: use https://, or add anonymous=true")
+		}
+		if len(endpoint.Path) <= 1 {
+			endpoint.Path = apiPath
+		}
+		return endpoint.String(), nil
+	case emulator != "":
+		if !store.IsURL(emulator) {
+			emulator = "http://" + emulator
+		}
+		endpoint, err := bucket.ParseEndpoint(emulatorVariable, emulator)
+		if err != nil {
+			return "", err
+		}
+		endpoint.Path = apiPath
+		return endpoint.String(), nil
+	}
+	return "", nil
 }
 
 // storedBytes asks for an object as it is stored, or the service would unzip it and
-// ignore the range. The library's ReadCompressed fails on JSON reads.
+// ignore the range. The library refuses that header from its caller.
 type storedBytes struct{ http.RoundTripper }
 
 func (s storedBytes) RoundTrip(request *http.Request) (*http.Response, error) {

@@ -3,12 +3,15 @@ package gcsstore
 import (
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"google.golang.org/api/googleapi"
 
 	"lakesweep/internal/profile"
 	"lakesweep/internal/store"
@@ -88,6 +91,40 @@ func TestBadSettings(t *testing.T) {
 		_, err := Open(t.Context(), store.Location{Scheme: "gs", Bucket: "lake", Query: query}, 1)
 		if !errors.Is(err, store.ErrBadSetting) {
 			t.Errorf("%s: %v", query, err)
+		}
+	}
+}
+
+func TestEveryRequestNamesTheProjectThatPays(t *testing.T) {
+	var payers []string
+	lake := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		payers = append(payers, r.Method+" "+r.URL.Query().Get("userProject"))
+		w.WriteHeader(http.StatusForbidden)
+	}))
+	lake.Root.Query = "user_project=audit"
+	driver, err := Open(t.Context(), lake.Root, 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	readErr := driver.ReadAt(t.Context(), "part", profile.DataFile{Size: 10, Version: "7"}, make([]byte, 4), 6)
+	writeErr := driver.Write(t.Context(), "report", func(io.Writer) error { return nil })
+	if storetest.Reason(readErr) != profile.Denied || storetest.Reason(writeErr) != profile.Denied {
+		t.Errorf("reading: %v; writing: %v", readErr, writeErr)
+	}
+	if fmt.Sprint(payers) != "[GET audit POST audit]" {
+		t.Errorf("the requests were %q", payers)
+	}
+}
+
+func TestAnUploadGetsAFewTriesOfEachRequest(t *testing.T) {
+	again := retryUpload()
+	for request := range 2 {
+		tries := 1
+		for tries < 100 && again(&googleapi.Error{Code: http.StatusServiceUnavailable}) {
+			tries++
+		}
+		if tries != uploadTries || again(nil) {
+			t.Errorf("request %d got %d tries", request, tries)
 		}
 	}
 }
