@@ -83,7 +83,7 @@ func TestHelpVersionAndCompletion(t *testing.T) {
 	t.Parallel()
 	coordinator(t, "--version").wantExit(0, "coordinator version ")
 	worker(t, "--help").wantExit(0, "Examples:")
-	for command := range strings.FieldsSeq("sweep contract compat warm history verify catalog rules") {
+	for command := range strings.FieldsSeq("inspect sweep contract compat warm history verify catalog rules") {
 		coordinator(t, command, "--help").wantExit(0, "Examples:")
 	}
 	coordinator(t, "rules", "timestamp.zone").wantExit(0, "To do")

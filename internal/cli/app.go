@@ -69,12 +69,13 @@ func CoordinatorOn(openers map[string]store.Opener, args []string, stdout, stder
 
 Exit codes: 0 pass, 1 fail, 2 the request is wrong, 3 incomplete.
 Every flag has a variable: --table-depth is LAKESWEEP_TABLE_DEPTH.`,
-		Example: `  coordinator sweep s3://lake                   is the lake consistent with its history?
+		Example: `  coordinator inspect s3://lake                 what is in it?
+  coordinator sweep s3://lake                   is the lake consistent with its history?
   coordinator sweep s3://new --source s3://old  does a rewrite match its source?
   coordinator rules timestamp.zone              explain a rule`,
 	}
 	root.AddCommand(
-		sweepCommand(a), contractCommand(a), compatCommand(a), warmCommand(a),
+		inspectCommand(a), sweepCommand(a), contractCommand(a), compatCommand(a), warmCommand(a),
 		historyCommand(a), verifyCommand(a), catalogCommand(a), rulesCommand(a),
 	)
 	if len(args) == 0 {

@@ -227,6 +227,7 @@ func TestAnInventoryStandsForItsSide(t *testing.T) {
 		l.sweep(exitPass, 4, "", source, inventory("sound"))
 		l.sweep(exitFail, 3, "partition.missing", source, inventory("short"))
 		l.sweep(exitIncomplete, 2, "", inventory("stale"))
+		inspectFinds(t, exitPass, ". parquet [dt] 20 rows, 2 files: 2 dt=1..dt=2", l.root, inventory("sound"))
 	}
 	if lists := store.Stats().List; lists > 0 {
 		t.Errorf("the bucket was listed %d times", lists)

@@ -23,7 +23,7 @@ type sweepFlags struct {
 	fleet                        fleetFlags
 	source, contract             string
 	checks, columns, jsonColumns []string
-	incremental                  bool
+	incremental, countRows       bool
 	rate                         float64
 }
 
@@ -149,7 +149,7 @@ func (r *run) sweep(ctx context.Context, req *request.Request, f *sweepFlags) (*
 }
 
 func (r *run) applyFlags(ctx context.Context, req *request.Request, f *sweepFlags) (err error) {
-	req.Incremental = f.incremental
+	req.Incremental, req.CountAll = f.incremental, f.countRows
 	req.Columns = distinct(splitCommas(f.columns))
 	req.JSONColumns = distinct(splitCommas(f.jsonColumns))
 	req.Checks, err = parseChecks(f.checks)

@@ -40,13 +40,13 @@ func rangesOf(keys []Key) (ranges []keyRange) {
 	}
 	hasPlainFolder := slices.ContainsFunc(keys, func(key Key) bool { return key.Name == "" })
 	if at := Calendar(keys); hasPlainFolder && at != nil {
-		ranges = append(ranges, rangeOf(TimeKey, spellCalendar(at)))
+		ranges = append(ranges, rangeOf(TimeKey, SpellCalendar(at)))
 	}
 	return ranges
 }
 
-// spellCalendar gives as many parts as the time has: 2026, 2026-03, 2026-03-01, 2026-03-01T05 and so on.
-func spellCalendar(at Time) string {
+// SpellCalendar gives as many parts as the time has: 2026, 2026-03, 2026-03-01, 2026-03-01T05 and so on.
+func SpellCalendar(at Time) string {
 	parts := min(len(at), len(calendarUnits))
 	return at.Instant().Format(time.RFC3339)[:len("2026")+len("-03")*(parts-1)]
 }

@@ -79,7 +79,7 @@ func (p Period) Within(grain int) string {
 	if p.Time == nil {
 		return ""
 	}
-	return spellCalendar(p.Time[:min(len(p.Time), grain)])
+	return SpellCalendar(p.Time[:min(len(p.Time), grain)])
 }
 
 // GrainGiving returns the grain of time that gives the value of a key for a week or a quarter, or else 0.
@@ -98,7 +98,7 @@ func (c Condition) Splits(grain int) string {
 	if atStart && (c.Operator == ">=" || c.Operator == "<") || atEnd && (c.Operator == "<=" || c.Operator == ">") {
 		return ""
 	}
-	return spellCalendar(period)
+	return SpellCalendar(period)
 }
 
 // PeriodsByTable holds the names of some periods of each table.

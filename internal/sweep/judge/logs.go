@@ -12,6 +12,7 @@ import (
 	"lakesweep/internal/shape"
 	"lakesweep/internal/source"
 	"lakesweep/internal/sweep/evidence"
+	"lakesweep/internal/sweep/request"
 	"lakesweep/internal/verdict"
 	"lakesweep/internal/words"
 )
@@ -124,6 +125,7 @@ func (in *inquiry) noteVersions(lake *evidence.Lake) {
 	}
 	switch {
 	case len(versions) == 0:
+	case in.request.Purpose == request.Describe: // inspect gives each with its table
 	case in.request.IsCutover():
 		in.note("Read by its log in the %s: %s", lake.Side(), words.List(versions, 5))
 	default:

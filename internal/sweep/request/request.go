@@ -22,7 +22,7 @@ const (
 	Judge Purpose = iota
 	// Warm fills the cache, and judges nothing.
 	Warm
-	// Describe reads the lake to draft its contract, and judges nothing.
+	// Describe reads the lake to show it or to draft its contract, and judges nothing.
 	Describe
 	// AuditCatalog applies the rules of a catalog, and reads no file.
 	AuditCatalog
@@ -48,6 +48,8 @@ type Request struct {
 	Columns, JSONColumns []string
 	// Incremental takes unchanged partitions from the state, in place of reading them.
 	Incremental bool
+	// CountAll asks for the rows of every file, which otherwise only a cutover needs.
+	CountAll bool
 	// ProposeWaivers records which partitions each finding covers, so that
 	// --out FILE.yaml can waive just those.
 	ProposeWaivers bool
@@ -60,7 +62,7 @@ func (r *Request) IsCutover() bool { return r.Source != nil }
 
 // CountsRows reports whether files that state no count are read whole for one. Warming does that for a later cutover.
 func (r *Request) CountsRows() bool {
-	return (r.IsCutover() || r.Purpose == Warm) && r.Policy.Rules[finding.PartitionRows] != finding.Off
+	return r.CountAll || (r.IsCutover() || r.Purpose == Warm) && r.Policy.Rules[finding.PartitionRows] != finding.Off
 }
 
 // WatchesCritical reports whether the run holds the values of critical columns to their history.
