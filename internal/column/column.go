@@ -5,8 +5,6 @@
 package column
 
 import (
-	"errors"
-	"io"
 	"strconv"
 
 	"lakesweep/internal/shape"
@@ -20,10 +18,17 @@ type File interface {
 	// Parts lists, in order, the runs of rows that can be read apart: row groups or
 	// stripes. A file that can be read only from its start has one part.
 	Parts() []Part
-	// Read returns a reader of some columns of one part.
-	// They may be picked in any order. It may wait for memory.
-	Read(part int, picks []Pick) (Reader, error)
+	// Read reads some columns of one part. They may be picked in any order. It calls consume on this
+	// goroutine, and on each that it recruits from the crew, and every row goes to one of those calls.
+	// It may wait for memory. A fault of the file is a *profile.Unreadable.
+	Read(part int, picks []Pick, crew Crew, consume Consumer) error
 }
+
+// Consumer is one goroutine's use of a part. It must call batches once, and return that error or a worse one.
+type Consumer func(batches Batches) error
+
+// Batches shows visit some of a part's batches, in rising order, until it fails. Each lasts until visit returns.
+type Batches func(visit func(*Batch) error) error
 
 // Ranger is a File that can start within a part, so that one huge row group can use every core.
 type Ranger interface {
@@ -39,18 +44,11 @@ type Part struct {
 	Bytes int64
 }
 
-// Reader yields the rows of one part, in order.
-type Reader interface {
-	// Next returns the next rows, which last until the next call, or io.EOF after the last.
-	// A fault of the file is a *profile.Unreadable.
-	Next() (*Batch, error)
-	// Close frees the reader's memory.
-	Close()
-}
-
 // Batch is some rows.
 type Batch struct {
-	Rows int
+	// First is the number of its first row, from the start of its part or range.
+	First int64
+	Rows  int
 	// Columns has a vector for each pick, and each has a slot for every row.
 	Columns []Vector
 	// Deleted lists, in order, the rows that the file's table has deleted. A format's reader leaves it empty.
@@ -113,23 +111,7 @@ func PickAll(fields []shape.Field) []Pick {
 	return picks
 }
 
-// Each calls visit with each batch of one part of a file.
+// Each calls visit with each batch of one part of a file, in order.
 func Each(file File, part int, picks []Pick, visit func(*Batch) error) error {
-	reader, err := file.Read(part, picks)
-	if err != nil {
-		return err
-	}
-	defer reader.Close()
-	for {
-		batch, err := reader.Next()
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err == nil {
-			err = visit(batch)
-		}
-		if err != nil {
-			return err
-		}
-	}
+	return file.Read(part, picks, nil, func(batches Batches) error { return batches(visit) })
 }

@@ -1,92 +1,54 @@
 package column
 
-import (
-	"errors"
-	"io"
-	"iter"
-)
-
 // BatchBytes is how much of a file that stores whole rows ends a batch early.
 const BatchBytes = 256 << 10
 
-// VectorBytes is about the most that one byte of such a file takes as values, with their places and hashes.
-const VectorBytes = 16
+// RowMemory is about the most that a batch of such a file takes as values, with their places and
+// hashes, if its rows come from so many bytes and none has more than the longest.
+func RowMemory(bytes, longest int) int64 { return 16 * int64(min(bytes, BatchBytes+longest)) }
 
 // Builder gathers batches from a format that stores one row after another.
 type Builder struct {
 	Batch
+	// Visit is shown each batch.
+	Visit func(*Batch) error
 	bytes int
-	yield func(*Batch) bool
 }
 
-var errClosed = errors.New("the reader was closed")
-
 // EndRow counts a row of so many bytes, whose values have been added to the columns, and
-// hands the batch on if it is full. Return its error, which means that no more are wanted.
+// hands the batch on if it is full.
 func (b *Builder) EndRow(size int) error {
 	b.Rows++
 	b.bytes += size
 	if b.Rows < BatchRows && b.bytes < BatchBytes {
 		return nil
 	}
-	return b.flush()
+	return b.Flush()
 }
 
-func (b *Builder) flush() error {
-	if b.Rows > 0 && !b.yield(&b.Batch) {
-		return errClosed
+// Flush hands on the rows that have been added.
+func (b *Builder) Flush() error {
+	if b.Rows == 0 {
+		return nil
 	}
-	b.Rows, b.bytes = 0, 0
+	err := b.Visit(&b.Batch)
+	b.First, b.Rows, b.bytes = b.First+int64(b.Rows), 0, 0
 	for i := range b.Columns {
 		b.Columns[i].Reset()
 	}
-	return nil
+	return err
 }
 
-// ReadRows returns a reader of the rows that a function adds to a builder. The
-// function runs only while a batch is waited for, and its deferred calls by Close at the latest.
-func ReadRows(read func(*Builder) error) Reader {
-	r := &rowReader{}
-	r.next, r.stop = iter.Pull(func(yield func(*Batch) bool) {
-		b := &Builder{yield: yield}
-		r.err = read(b)
-		if r.err == nil {
-			r.err = b.flush()
-		}
-	})
-	return r
-}
-
-type rowReader struct {
-	next func() (*Batch, bool)
-	stop func()
-	err  error
-}
-
-func (r *rowReader) Next() (*Batch, error) {
-	batch, more := r.next()
-	switch {
-	case more:
-		return batch, nil
-	case r.err != nil:
-		return nil, r.err
-	}
-	return nil, io.EOF
-}
-
-func (r *rowReader) Close() { r.stop() }
-
-// Sequential is a File that can be read only from its start, a row at a time.
-type Sequential struct {
-	Size int64
-	// AddRows sets a builder's columns, and adds every row to it.
-	AddRows func(b *Builder, picks []Pick) error
+// Rowwise is a File of one part, whose rows are found only by reading it from its start.
+type Rowwise struct {
+	Size    int64
+	ReadAll func(picks []Pick, crew Crew, consume Consumer) error
 }
 
 // Parts implements File.
-func (s Sequential) Parts() []Part { return []Part{{Rows: -1, Bytes: s.Size}} }
+func (r Rowwise) Parts() []Part { return []Part{{Rows: -1, Bytes: r.Size}} }
 
 // Read implements File.
-func (s Sequential) Read(_ int, picks []Pick) (Reader, error) {
-	return ReadRows(func(b *Builder) error { return s.AddRows(b, picks) }), nil
+func (r Rowwise) Read(_ int, picks []Pick, crew Crew, consume Consumer) error {
+	return r.ReadAll(picks, crew, consume)
 }

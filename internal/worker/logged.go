@@ -40,7 +40,9 @@ func (f *file) stored() profile.DataFile {
 // open returns the file's bytes. The caller closes it.
 func (b *activeBatch) open(ctx context.Context, f *file) *input.File {
 	stored := f.stored()
-	return input.New(ctx, path.Base(stored.Name), f.Size, f.folder.opened.Open(ctx, stored), b.processor.memory)
+	content := input.New(ctx, path.Base(stored.Name), f.Size, f.folder.opened.Open(ctx, stored), b.processor.memory)
+	content.Crew = b.processor.coreSlots
+	return content
 }
 
 func locationOf(file logged.Object) store.Location {

@@ -59,7 +59,7 @@ func (r *rowBatch) unpack() error {
 	for i, asked := range r.Rows.Files {
 		f := &r.files[i]
 		scan := rowscan.File{Picks: r.picks[asked.Recipes[0]], Share: asked.Share, Shares: asked.Shares}
-		scan.Slots, scan.Err = r.processor.readSlots, f.Unreadable
+		scan.Slots, scan.Cores, scan.Err = r.processor.readSlots, r.processor.coreSlots, f.Unreadable
 		if f.folder.isLocal() {
 			scan.Slots, scan.Local = r.processor.coreSlots, true
 		}

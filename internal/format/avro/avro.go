@@ -2,6 +2,7 @@
 package avro
 
 import (
+	"bufio"
 	"bytes"
 	"crypto/sha256"
 	"encoding/binary"
@@ -12,6 +13,7 @@ import (
 	"lakesweep/internal/column"
 	"lakesweep/internal/format/avro/records"
 	"lakesweep/internal/format/input"
+	"lakesweep/internal/format/pieces"
 	"lakesweep/internal/profile"
 	"lakesweep/internal/shape"
 	"lakesweep/internal/shape/avroschema"
@@ -74,8 +76,10 @@ func checkEnd(f *input.File, marker []byte) error {
 
 // Values opens a file's values.
 func Values(f *input.File, _ profile.Request) (column.File, error) {
-	addRows := func(b *column.Builder, picks []column.Pick) error { return records.AddRows(f, b, picks) }
-	return column.Sequential{Size: f.Size, AddRows: addRows}, nil
+	readAll := func(picks []column.Pick, crew column.Crew, consume column.Consumer) error {
+		return records.ReadRows(f, picks, crew, consume)
+	}
+	return column.Rowwise{Size: f.Size, ReadAll: readAll}, nil
 }
 
 const (
@@ -98,15 +102,14 @@ func countRows(f *input.File, h *header) (rows int64, err error) {
 		return 0, err
 	}
 	defer release()
-	buffer := make([]byte, min(f.Size, countingWindow))
-	var window []byte
 	// Each step takes the marker that ends the header or a block, and the head of the block after it.
-	for offset := h.size - markerSize; ; {
-		if int64(len(window)) < min(markerSize+blockHead, f.Size-offset) {
-			window = buffer[:min(int64(len(buffer)), f.Size-offset)]
-			if _, err := f.ReadAt(window, offset); err != nil {
-				return 0, err
-			}
+	offset := h.size - markerSize
+	stored := pieces.NewFetcher(f, offset, f.Size)
+	defer stored.ReadAhead(pieces.AheadFor(f.Crew))()
+	for in := bufio.NewReaderSize(stored, int(min(f.Size, countingWindow))); ; {
+		window, err := in.Peek(int(min(markerSize+blockHead, f.Size-offset)))
+		if err != nil {
+			return 0, err
 		}
 		r := reader{rest: window}
 		if !bytes.Equal(r.take(markerSize), h.marker[:]) {
@@ -116,11 +119,15 @@ func countRows(f *input.File, h *header) (rows int64, err error) {
 			return rows, nil
 		}
 		count, size := r.long(), r.long()
-		offset += int64(len(window) - len(r.rest))
-		if r.err != nil || count < 0 || count > math.MaxInt64-rows || size < 0 || size > f.Size-offset-markerSize {
+		head := int64(len(window) - len(r.rest))
+		if r.err != nil || count < 0 || count > math.MaxInt64-rows || size < 0 || size > f.Size-offset-head-markerSize {
 			return 0, errBlock
 		}
-		rows, offset, window = rows+count, offset+size, r.rest[min(size, int64(len(r.rest))):]
+		rows, offset = rows+count, offset+head+size
+		passed, _ := in.Discard(int(min(head+size, int64(in.Buffered())))) // they are buffered
+		if err := stored.Skip(head + size - int64(passed)); err != nil {
+			return 0, err
+		}
 	}
 }
 

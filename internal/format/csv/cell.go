@@ -141,6 +141,13 @@ func (c *column) add(cell []byte) {
 	c.spelling |= spelled
 }
 
+func (c *column) merge(other *column) {
+	for class, n := range other.counts {
+		c.counts[class] += n
+	}
+	c.spelling |= other.spelling
+}
+
 // minOutliers is how many cells of another type a sample must show, for another
 // sample of the same file to be sure to show some too.
 const minOutliers = 24

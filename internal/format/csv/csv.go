@@ -52,7 +52,7 @@ func Read(t *stream.Text, options Options) (profile.Profile, error) {
 	}
 	var whole bool
 	if options.Sample == profile.SampleAll {
-		whole, err = r.readInOrder(math.MaxInt64)
+		whole, err = r.readInOrder(math.MaxInt64, t.Crew())
 	} else {
 		whole, err = r.sample(text, last, options.Sample)
 	}
@@ -118,65 +118,39 @@ type reader struct {
 	multiline bool
 }
 
-// eachRow visits the rows of data in the splitter's text, until visit returns false.
-func (r *reader) eachRow(s *splitter, where locator, visit func(*row) bool) error {
-	s.settleQuotes()
+// eachRow visits the rows of data in the splitter's text, until visit fails. It leaves the splitter
+// before any row that only more text can explain, so where a text is cut changes nothing.
+func (t *table) eachRow(s *splitter, where locator, visit func(*row) error) error {
 	s.tableUntil = 0
-	for s.nextOrNulls() {
-		if r.stopsAtNotes(s, where) {
+	for s.pauseAt == 0 || s.at != s.pauseAt {
+		found := s.nextOrNulls()
+		if s.doubtsQuotes(found) {
+			if !s.last && len(s.text)-s.row.start < quoteWindow {
+				s.rewind(found)
+				return nil
+			}
+			if t.hasPlainLines(*s) {
+				s.rewind(found)
+				s.plainQuotes, s.unclosed = true, false
+				continue
+			}
+		}
+		if !found {
+			break
+		}
+		if t.stopsAtNotes(s, where) || t.stopsAtFooter(s) {
 			return nil
 		}
-		isData, err := r.check(s, where)
+		isData, err := t.check(s, where)
+		if isData {
+			err = visit(&s.row)
+		}
 		if err != nil {
 			return err
-		}
-		if isData && !visit(&s.row) {
-			return nil
 		}
 	}
 	if s.unclosed {
 		return profile.Truncated.Errorf("a quote in the row at %s is never closed", where(s.at))
 	}
 	return nil
-}
-
-// readInOrder reads up to limit rows from the start, and reports whether those were all.
-func (r *reader) readInOrder(limit int64) (whole bool, err error) {
-	return r.visitInOrder(&splitter{}, func(row *row) bool {
-		if r.rows == limit {
-			return false
-		}
-		r.add(row)
-		return true
-	})
-}
-
-// visitInOrder visits rows from the start until visit returns false, and reports whether it took them all.
-func (r *reader) visitInOrder(s *splitter, visit func(*row) bool) (whole bool, err error) {
-	s.syntax, s.at = r.syntax, r.start
-	var lines int64
-	want := stream.ChunkSize
-	for {
-		s.text, s.last, err = r.text.Peek(want)
-		if err != nil {
-			return false, err
-		}
-		stopped := false
-		err = r.eachRow(s, lineLocator(s.text, lines), func(row *row) bool {
-			stopped = !visit(row)
-			return !stopped
-		})
-		if err != nil || stopped || s.last {
-			return !stopped, err
-		}
-		lines += stream.CountLines(s.text[:s.at])
-		r.text.Discard(s.at)
-		left := len(s.text) - s.at
-		if left >= stream.MaxRecord {
-			return false, profile.TooLarge.Errorf("the row at line %d is larger than %s; a quote may never be closed",
-				lines+1, words.Bytes(stream.MaxRecord))
-		}
-		want = min(max(stream.ChunkSize, 2*left), stream.MaxRecord)
-		s.at = 0
-	}
 }

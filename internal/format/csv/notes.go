@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"lakesweep/internal/finding"
+	"lakesweep/internal/format/text/stream"
 	"lakesweep/internal/profile"
 )
 
@@ -38,17 +39,26 @@ func (t *table) stopsAtNotes(s *splitter, where locator) bool {
 	if s.last {
 		t.addFlaw(finding.CSVDialect, profile.CSVNotes, where(s.row.start).facts())
 	} else {
-		s.at, s.blankAbove = s.row.start, true
+		s.rewind(true)
 	}
 	return true
 }
 
-// endsTable reports whether nothing but empty rows and notes follow the splitter's row.
-func (t *table) endsTable(s splitter) bool {
-	s.row = row{}
-	if !s.last {
+// stopsAtFooter leaves the splitter before a row that ends the table, unless the text that is to come says otherwise.
+func (t *table) stopsAtFooter(s *splitter) bool {
+	if s.last || t.ended || !t.isFooter(&s.row) || !t.endsTable(*s) {
 		return false
 	}
+	s.rewind(true)
+	return true
+}
+
+// endsTable reports whether nothing but empty rows and notes follow the splitter's row, as far as its text goes.
+func (t *table) endsTable(s splitter) bool {
+	if len(s.text)-s.at > stream.ChunkSize {
+		return false
+	}
+	s.row = row{}
 	if s.next() {
 		return t.atNotes(&s)
 	}

@@ -30,6 +30,6 @@ func (p position) facts() profile.Numbers {
 type locator func(offset int) position
 
 // lineLocator is for a piece of text that comes after so many lines.
-func lineLocator(text []byte, linesBefore int64) locator {
-	return func(offset int) position { return position{line: linesBefore + stream.CountLines(text[:offset]) + 1} }
+func lineLocator(text []byte, before stream.Lines) locator {
+	return func(offset int) position { return position{line: before.After(text[:offset]).Next()} }
 }

@@ -8,10 +8,11 @@ import (
 
 // findRows checks the rows in a piece of text, and returns where each starts.
 func (r *reader) findRows(s *splitter, where locator) (starts []int32, err error) {
-	err = r.eachRow(s, where, func(row *row) bool {
+	s.settleQuotes()
+	err = r.eachRow(s, where, func(row *row) error {
 		starts = append(starts, int32(row.start))
 		r.multiline = r.multiline || stream.CountLines(s.text[row.start:row.end]) > 1
-		return true
+		return nil
 	})
 	return starts, err
 }
@@ -28,7 +29,7 @@ func (r *reader) take(s *splitter, starts []int32, want int) {
 // sample adds a sample of the rows, given the text's opening, and reports whether it was all of them.
 func (r *reader) sample(text []byte, last bool, sample int) (whole bool, err error) {
 	s := &splitter{syntax: r.syntax, text: text, last: last, at: r.start}
-	starts, err := r.findRows(s, lineLocator(text, 0))
+	starts, err := r.findRows(s, lineLocator(text, stream.Lines{}))
 	if err != nil {
 		return false, err
 	}
@@ -44,7 +45,7 @@ func (r *reader) sample(text []byte, last bool, sample int) (whole bool, err err
 	if seekable {
 		sample *= 3
 	}
-	return r.readInOrder(int64(sample))
+	return r.readInOrder(int64(sample), nil)
 }
 
 // maxTries is how many of a window's line ends may prove to lie within quotes.

@@ -29,6 +29,10 @@ type splitter struct {
 	blankAbove bool
 	// tableUntil is an offset before which no notes can start.
 	tableUntil int
+	// settledUntil is an offset before which quotes are not in doubt.
+	settledUntil int
+	// pauseAt, unless it is 0, stops a table's reading if a row ends there.
+	pauseAt int
 	// keepsSpaces asks for each row's untrimmed cells too.
 	keepsSpaces bool
 }
@@ -45,8 +49,15 @@ type row struct {
 
 // untrimmedCell is all that stands between a cell's separators, or between its quotes.
 type untrimmedCell struct {
-	text   []byte
-	quoted bool
+	start, end int32
+	quoted     bool
+}
+
+// rewind goes back to before the row, if one was found.
+func (s *splitter) rewind(found bool) {
+	if found {
+		s.at, s.blankAbove = s.row.start, s.row.afterBlank
+	}
 }
 
 // next moves to the next row that holds anything, and reports whether the text has a whole one.
@@ -95,14 +106,14 @@ func (s *splitter) split() bool {
 		for i < len(text) && text[i] != s.separator && text[i] != '\n' && text[i] != '\r' {
 			i++
 		}
-		cell := untrimmedCell{text: text[spaces:i]}
+		cell := untrimmedCell{start: int32(spaces), end: int32(i)}
 		if end >= 0 && len(bytes.TrimSpace(text[end+1:i])) == 0 {
-			cell = untrimmedCell{text: text[start+1 : end], quoted: true}
+			cell = untrimmedCell{start: int32(start + 1), end: int32(end), quoted: true}
 		} else if end >= 0 {
 			s.row.misquoted = true
 		}
 		if len(s.row.cells) <= MaxColumns {
-			s.row.cells = append(s.row.cells, bytes.TrimSpace(cell.text))
+			s.row.cells = append(s.row.cells, bytes.TrimSpace(text[cell.start:cell.end]))
 			if s.keepsSpaces {
 				s.row.untrimmed = append(s.row.untrimmed, cell)
 			}
@@ -112,7 +123,8 @@ func (s *splitter) split() bool {
 		}
 		if i+1 < len(text) && text[i] == '\r' && text[i+1] == '\n' {
 			i++
-		} else if !s.last && (i == len(text) || i+1 == len(text) && text[i] == '\r') {
+		} else if !s.last && len(text)-i <= 2 && bytes.HasPrefix([]byte("\r\r"), text[i:]) {
+			// The line's end may be yet to come, or turn out to be CR LF or CR CR LF.
 			return false
 		}
 		s.at = min(i+1, len(text))

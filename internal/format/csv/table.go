@@ -33,8 +33,10 @@ type table struct {
 	// keepsTotals is Options.KeepsTotals.
 	keepsTotals bool
 	// ended means that the table's footer has been met.
-	ended   bool
-	profile profile.Profile
+	ended bool
+	// nonconforming means that it has a flaw of that rule.
+	nonconforming bool
+	profile       profile.Profile
 }
 
 func newTable(o *opening, h heading) *table {
@@ -58,6 +60,7 @@ func newTable(o *opening, h heading) *table {
 
 func (t *table) addFlaw(rule finding.Rule, cause profile.Cause, facts profile.Numbers) {
 	t.profile.AddFlaw(profile.Flaw{Rule: rule, Cause: cause, Numbers: facts})
+	t.nonconforming = t.nonconforming || rule == finding.FileNonconforming
 }
 
 // fits reports whether a row has the table's cells.
@@ -81,13 +84,13 @@ func (t *table) check(s *splitter, where locator) (isData bool, err error) {
 	case len(r.cells) < t.minCells && s.last && r.end == len(s.text) && !bytes.ContainsAny(s.text[r.end-1:], "\r\n"):
 		return false, profile.Truncated.Errorf("the file ends within the row at %s", where(r.start))
 	case r.width() == 0: // A row of nulls need not have every separator.
-	case len(r.cells) < t.minCells && !t.hasFlaw(finding.FileNonconforming):
+	case len(r.cells) < t.minCells && !t.nonconforming:
 		facts := where(r.start).facts()
 		facts["cells"] = int64(len(r.cells))
 		facts["columns"] = int64(t.minCells)
 		t.addFlaw(finding.FileNonconforming, profile.CSVShortRow, facts)
 	case t.minCells > 1 && slices.EqualFunc(r.cells, t.names, bytes.Equal):
-		if !t.hasFlaw(finding.FileNonconforming) {
+		if !t.nonconforming {
 			t.addFlaw(finding.FileNonconforming, profile.CSVRepeatedHeader, where(r.start).facts())
 		}
 		return false, nil
@@ -97,11 +100,6 @@ func (t *table) check(s *splitter, where locator) (isData bool, err error) {
 
 func (t *table) noteEncoding(text []byte) {
 	t.notUnicode = t.notUnicode || t.encoding != textfile.Windows1252 && !utf8.Valid(text)
-}
-
-func (t *table) hasFlaw(rule finding.Rule) bool {
-	ofRule := func(flaw profile.Flaw) bool { return flaw.Rule == rule }
-	return t.profile.Contents != nil && slices.ContainsFunc(t.profile.Contents.Flaws, ofRule)
 }
 
 // isFooter recognises a spreadsheet's total, and the last line of a table pasted from psql or Markdown.

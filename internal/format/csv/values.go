@@ -2,7 +2,7 @@ package csv
 
 import (
 	"bytes"
-	"cmp"
+	"math"
 	"regexp"
 	"unicode/utf8"
 
@@ -12,30 +12,56 @@ import (
 	"lakesweep/internal/textfile"
 )
 
-// AddRows adds each of a text's rows to a builder. They are the rows that Read counts.
-func AddRows(t *stream.Text, options Options, b *values.Builder, picks []values.Pick) error {
-	r, _, _, err := open(t, options)
+// ReadRows reads the rows of a text. They are the rows that Read counts.
+func ReadRows(t *stream.Text, options Options, picks []values.Pick, crew values.Crew, consume values.Consumer) error {
+	whole, _, _, err := open(t, options)
 	if err != nil {
 		return err
 	}
-	b.Columns = make([]values.Vector, len(picks))
-	columns := make([]pickedColumn, len(picks))
-	for i := range picks {
-		columns[i] = r.pick(&picks[i], &b.Columns[i])
-	}
-	s := &splitter{keepsSpaces: true}
-	var failure error
-	_, err = r.visitInOrder(s, func(row *row) bool {
-		failure = t.ReserveRow(row.end - row.start)
-		for i := 0; i < len(columns) && failure == nil; i++ {
-			failure = columns[i].add(r.textOf(s, &columns[i]))
+	return whole.inPieces(crew, math.MaxInt64, func(p *pieceReader) error {
+		p.early, p.late = &keptRows{}, &keptRows{}
+		r, own := &rowReader{pieceReader: p, columns: make([]pickedColumn, len(picks))}, p.first.blank()
+		r.builder.Columns = make([]values.Vector, len(picks))
+		for i := range picks {
+			r.columns[i] = own.pick(&picks[i], &r.builder.Columns[i])
 		}
-		if failure == nil {
-			failure = b.EndRow(row.end - row.start)
-		}
-		return failure == nil
+		return consume(func(visit func(*values.Batch) error) error {
+			r.builder.Visit = visit
+			return p.lane.Run(r)
+		})
 	})
-	return cmp.Or(failure, err)
+}
+
+// rowReader takes the values out of the rows that its pieceReader finds.
+type rowReader struct {
+	*pieceReader
+	columns []pickedColumn
+	builder values.Builder
+}
+
+// Decode implements pieces.Decoder.
+func (r *rowReader) Decode() error {
+	batch := values.RowMemory(len(r.early.text), max(r.early.longest, r.late.longest))
+	if err := r.lane.Need(r.early.memory() + r.late.memory() + batch); err != nil {
+		return err
+	}
+	r.builder.First = r.before
+	for _, kept := range []*keptRows{r.early, r.late} {
+		cells := kept.cells
+		for _, row := range kept.rows {
+			for i := range r.columns {
+				c := &r.columns[i]
+				if err := c.add(r.textOf(kept.text, cells[:row.cells], c)); err != nil {
+					return err
+				}
+			}
+			if err := r.builder.EndRow(int(row.size)); err != nil {
+				return err
+			}
+			cells = cells[row.cells:]
+		}
+	}
+	return r.builder.Flush()
 }
 
 // pickedColumn is a place in each row, and the vector that takes the cells there.
@@ -65,18 +91,18 @@ func (t *table) pick(pick *values.Pick, v *values.Vector) pickedColumn {
 	return c
 }
 
-// textOf returns a column's cell in the splitter's row: in UTF-8, with its spaces, and without its escapes.
-func (t *table) textOf(s *splitter, c *pickedColumn) []byte {
-	if c.place >= len(s.row.untrimmed) {
+// textOf returns a column's cell among those of a row: in UTF-8, with its spaces, and without its escapes.
+func (r *rowReader) textOf(text []byte, cells []untrimmedCell, c *pickedColumn) []byte {
+	if c.place >= len(cells) {
 		return nil
 	}
-	cell := s.row.untrimmed[c.place]
-	text := cell.text
-	if cell.quoted && (bytes.IndexByte(text, '"') >= 0 || s.backslashEscapes) {
-		c.unescaped = s.appendUnescaped(c.unescaped[:0], text)
+	t, cell := r.first, cells[c.place]
+	text = text[cell.start:cell.end]
+	if cell.quoted && (bytes.IndexByte(text, '"') >= 0 || t.backslashEscapes) {
+		c.unescaped = t.appendUnescaped(c.unescaped[:0], text)
 		text = c.unescaped
 	}
-	if t.encoding == textfile.Windows1252 || t.notUnicode && !utf8.Valid(text) {
+	if t.encoding == textfile.Windows1252 || r.notUnicode && !utf8.Valid(text) {
 		return textfile.Windows1252.Decode(text)
 	}
 	return text

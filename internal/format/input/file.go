@@ -5,6 +5,8 @@ package input
 import (
 	"context"
 	"io"
+
+	"lakesweep/internal/column"
 )
 
 // headSize is how much of a file Head returns.
@@ -17,6 +19,10 @@ type File struct {
 	Size int64
 	// Deleted is nil unless a table has deleted some of its rows, which checks that read values then skip.
 	Deleted Positions
+	// Crew may help to profile a file that has to be read whole.
+	Crew column.Crew
+	// PieceSize is how many bytes a goroutine takes at once of a file that several read. It changes no result.
+	PieceSize int
 
 	ctx    context.Context
 	data   io.ReaderAt
@@ -32,7 +38,7 @@ type Positions interface{ Contains(row uint64) bool }
 
 // New returns a file whose bytes are in data. Close it to free its buffers.
 func New(ctx context.Context, name string, size int64, data io.ReaderAt, memory *Memory) *File {
-	return &File{Name: name, Size: size, ctx: ctx, data: data, memory: memory}
+	return &File{Name: name, Size: size, PieceSize: 1 << 20, ctx: ctx, data: data, memory: memory}
 }
 
 // Context ends when the work is given up. Long loops that do not read should check it.

@@ -1,6 +1,9 @@
 package jsondoc
 
-import "lakesweep/internal/profile"
+import (
+	"lakesweep/internal/format/input"
+	"lakesweep/internal/profile"
+)
 
 // Column profiles the documents in one column of a file.
 type Column struct {
@@ -9,6 +12,9 @@ type Column struct {
 	damage  damage
 	err     error
 }
+
+// ChargeTo has the column's paths wait for memory from a lease, which the caller releases after Store.
+func (c *Column) ChargeTo(lease *input.Lease) { c.scanner.lease = lease }
 
 // Add counts one value, and keeps no part of it. A blank value is null.
 func (c *Column) Add(value []byte) {

@@ -32,7 +32,7 @@ func (f *framer) noteDamage(text []byte, start int) (first bool) {
 	if f.damage.count > 1 {
 		return false
 	}
-	f.damage.line = f.lines + stream.CountLines(text[:start]) + 1
+	f.damage.line = f.lines.After(text[:start]).Next()
 	f.damage.offset = f.offset + int64(start)
 	return true
 }
@@ -65,6 +65,14 @@ func (d *damage) flaw(column string, place profile.Numbers) profile.Flaw {
 		facts["lines_later"] = d.linesLater
 	}
 	return profile.Flaw{Rule: finding.JSONMalformed, Column: column, Cause: d.cause, Numbers: facts, Names: d.names}
+}
+
+// err is for a reader of values, which cannot pass over damage.
+func (d *damage) err() error {
+	if d.atEnd {
+		return profile.Truncated.Errorf("the file ends within the document at line %d", d.line)
+	}
+	return profile.Corrupt.Errorf("the document at line %d does not parse", d.line)
 }
 
 func (d *damage) placeInFile() profile.Numbers {

@@ -56,19 +56,27 @@ type framer struct {
 	indent   int
 
 	// lines and offset count what was fed before the current piece.
-	lines, offset int64
+	lines  stream.Lines
+	offset int64
 	// count is the valid documents so far; feeding stops at limit.
 	count, limit int64
 	damage       damage
 	// strict stops feeding at the first document that does not parse.
 	strict bool
-	// partial means that the text may end within its array.
-	partial bool
+	// pauseAt, unless it is 0, stops feeding if a document starts there in the current piece.
+	pauseAt int
 	// found, if set, is told where each valid document lies in the current piece.
 	found func(start, end int)
 }
 
 func newFramer() *framer { return &framer{limit: math.MaxInt64} }
+
+// newCounter returns a framer whose paths are charged to a text's memory.
+func newCounter(t *stream.Text) *framer {
+	f := newFramer()
+	f.lease = t.Lease()
+	return f
+}
 
 func (f *framer) stopped() bool { return f.count >= f.limit || f.strict && f.damage.count > 0 }
 
@@ -87,7 +95,7 @@ func (f *framer) feed(text []byte, last bool) (used int, err error) {
 		c, used = f.peek(used)
 		f.lineTaken = f.lineTaken && !f.multiline
 		if used == len(text) {
-			if last && f.arrayState != outside && !f.partial {
+			if last && f.arrayState != outside {
 				f.noteUnclosedArray(text)
 				f.arrayState = outside
 			}
@@ -96,13 +104,13 @@ func (f *framer) feed(text []byte, last bool) (used int, err error) {
 		switch {
 		case f.punctuation(c):
 			used++
-		case f.stopped():
+		case f.stopped(), used == f.pauseAt && used > 0:
 			stuck = true
 		default:
 			used, stuck, err = f.next(text, used, last)
 		}
 	}
-	f.lines += stream.CountLines(text[:used])
+	f.lines = f.lines.After(text[:used])
 	f.offset += int64(used)
 	return used, err
 }
@@ -141,7 +149,7 @@ func (f *framer) next(text []byte, start int, last bool) (used int, stuck bool, 
 	case f.fault.problem == cutShort && !last:
 		return start, true, nil
 	case f.fault.problem == tooDeep || f.fault.problem == tooManyPaths:
-		line := f.lines + stream.CountLines(text[:start]) + 1
+		line := f.lines.After(text[:start]).Next()
 		return start, true, profile.TooLarge.Errorf("the document at line %d %s", line, f.fault.limit())
 	}
 	f.noteFault(text, start)
@@ -150,7 +158,7 @@ func (f *framer) next(text []byte, start int, last bool) (used int, stuck bool, 
 	if f.arrayState != outside {
 		f.arrayState = afterComma
 	}
-	return start + 1, false, nil
+	return start + 1, f.strict, nil
 }
 
 // requireOwnLine rejects a value other than an object unless it stands by itself, since
@@ -222,14 +230,20 @@ func (f *framer) drain(t *stream.Text, maxDocument int) (ended bool, err error) 
 		used, err := f.feed(text, last)
 		t.Discard(used)
 		left := len(text) - used
-		switch {
-		case err != nil || last || f.stopped():
+		if err != nil || last || f.stopped() {
 			return last && left == 0, err
-		case left >= maxDocument:
-			return false, profile.TooLarge.Errorf("the document at line %d is larger than %s",
-				f.lines+1, words.Bytes(int64(maxDocument)))
-		default:
-			want = min(max(pieceSize, 2*left), maxDocument)
 		}
+		if err := f.limitDocument(left, maxDocument); err != nil {
+			return false, err
+		}
+		want = min(max(pieceSize, 2*left), maxDocument)
 	}
+}
+
+// limitDocument refuses a document that is not whole after so many bytes, if those are the most.
+func (f *framer) limitDocument(size, most int) error {
+	if size < most {
+		return nil
+	}
+	return profile.TooLarge.Errorf("the document at line %d is larger than %s", f.lines.Next(), words.Bytes(int64(most)))
 }

@@ -150,42 +150,67 @@ func TestEveryFramingReadsAlike(t *testing.T) {
 		if framed == (name == "lines") || len(p.Contents.Flaws) > 1 {
 			t.Errorf("%s: flaws %v", name, p.Contents.Flaws)
 		}
-		parts, err := readParts(open(t, text), 100_000)
-		if err != nil {
-			t.Fatalf("%s in parts: %v", name, err)
+	}
+}
+
+func isTooLarge(err error) bool {
+	unreadable, is := errors.AsType[*profile.Unreadable](err)
+	return is && unreadable.Reason == profile.TooLarge
+}
+
+// manyPaths is a document of so many hundred paths.
+func manyPaths(hundreds int) []byte {
+	document := []byte("{")
+	for i := range hundreds {
+		document = fmt.Appendf(document, `"field_%d":{"last":1`, i)
+		for k := range 98 {
+			document = fmt.Appendf(document, `,"member_%d":1`, k)
 		}
-		diff := cmp.Diff(want, &parts.docs.Root)
-		if diff != "" || parts.count != 15_000 || (parts.framing == framing{}) != (name == "lines") {
-			t.Errorf("%s in parts: %d documents, %+v\n%s", name, parts.count, parts.framing, diff)
+		document = append(document, "},"...)
+	}
+	return append(document, `"z":1}`...)
+}
+
+func TestPathsAreChargedToTheWorkersMemory(t *testing.T) {
+	const memory = 16 << 20
+	// Half of the memory is for data, and this is what a text's own buffers leave of that.
+	const usuallyFree = memory/2 - 1<<20
+	for hundreds, wantFree := range map[int]bool{1: true, 50: false} {
+		data := bytes.NewReader(manyPaths(hundreds))
+		f := input.New(t.Context(), "a", data.Size(), data, input.NewMemory(memory))
+		isFree := func() bool {
+			probe := f.Lease()
+			defer probe.Release()
+			return probe.Try(usuallyFree)
+		}
+		text := testenv.Must(stream.Open(f))
+		testenv.Must(Read(text, profile.SampleAll))
+		forFile := isFree()
+		text.Close()
+		var column Column
+		lease := f.Lease()
+		column.ChargeTo(lease)
+		column.Add(manyPaths(hundreds))
+		forColumn := isFree()
+		lease.Release()
+		if forFile != wantFree || forColumn != wantFree || !isFree() {
+			t.Errorf("%d00 paths: memory was free beside a file's: %t, and a column's: %t", hundreds, forFile, forColumn)
 		}
 	}
 }
 
-func TestPartsLeaveDoubtsToAnOrderedReading(t *testing.T) {
-	lines := framings(5000, 0)["lines"]
-	for name, text := range map[string]string{
-		"damaged": lines + `{"id":` + "\n" + lines,
-		"nested array": "[" + strings.Repeat(`{"id":1},`, 10_000) +
-			`{"id":[` + strings.Repeat(`{"id":1},`, 50_000) + `{}]}]`,
-	} {
-		if _, err := readParts(open(t, text), 100_000); !errors.Is(err, errInOrder) {
-			t.Errorf("%s: %v", name, err)
-		}
-	}
-}
-
-// panicsPastHead stands for a bug in the goroutines that scan parts, which alone read past the head.
+// panicsPastHead stands for a bug that shows only once a text is read in pieces.
 type panicsPastHead struct{ *strings.Reader }
 
 func (r panicsPastHead) ReadAt(p []byte, offset int64) (int, error) {
-	if offset > 0 {
+	if offset > 1<<20 {
 		panic("a bug")
 	}
 	return r.Reader.ReadAt(p, offset)
 }
 
-func TestAPanicInAPartQuarantinesTheFile(t *testing.T) {
-	data := panicsPastHead{strings.NewReader(strings.Repeat(`{"id":1}`+"\n", partSize/2))}
+func TestAPanicInAPieceQuarantinesTheFile(t *testing.T) {
+	data := panicsPastHead{strings.NewReader(strings.Repeat(`{"id":1}`+"\n", 1<<19))}
 	text := testenv.Must(stream.Open(input.New(t.Context(), "a", data.Size(), data, input.NewMemory(1<<30))))
 	defer text.Close()
 	_, err := Read(text, profile.SampleAll)

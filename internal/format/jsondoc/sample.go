@@ -34,12 +34,12 @@ func readSample(t *stream.Text, sample int) (f *framer, whole bool, err error) {
 	if err != nil {
 		return nil, false, err
 	}
-	opening := survey{framer: newFramer()}
+	opening := survey{framer: newCounter(t)}
 	used, err := opening.run(text, last)
 	if err != nil || last && len(opening.spans) <= sample {
 		return opening.framer, true, err
 	}
-	f = newFramer()
+	f = newCounter(t)
 	if plan, found := t.Plan(sample, len(opening.spans), used); found && !last {
 		return f, false, readWindows(t, plan, &opening, f)
 	}

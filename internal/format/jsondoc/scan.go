@@ -189,8 +189,12 @@ func (s *scanner) array(n *node, i, depth int) int {
 	if c == ']' {
 		return i + 1
 	}
+	if n.element == nil && s.frozen {
+		s.fault = fault{problem: tooManyPaths, at: i}
+		return failed
+	}
 	if n.element == nil {
-		n.element = s.grow()
+		n.element = s.grow(nil)
 	}
 	for {
 		i = s.value(n.element, i, depth)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"lakesweep/internal/finding"
+	"lakesweep/internal/format/input"
 	"lakesweep/internal/profile"
 	"lakesweep/internal/profile/jsonpaths"
 	"lakesweep/internal/shape"
@@ -23,6 +24,10 @@ const (
 	sparePaths = 4096
 	// maxDuplicates is how many of a file's duplicate keys are named.
 	maxDuplicates = 20
+	// pathBytes is what a path takes, less its key: as a node, in the profile, and on its way from one to the other.
+	pathBytes = 600
+	// unchargedBytes is how much a tree may take without asking, since the number of readers bounds that.
+	unchargedBytes = 64 << 10
 )
 
 // node is a path while it is counted.
@@ -49,6 +54,12 @@ type tree struct {
 	root node
 	// paths counts the nodes, and settled those that the last flush left.
 	paths, settled int
+	flushes        int
+	// frozen refuses any new path.
+	frozen bool
+	// bytes is about what the nodes and the profile take. The lease, if there is one, covers so many as charged.
+	bytes, charged int64
+	lease          *input.Lease
 	docs           jsonpaths.Docs
 	// column is what the paths are named under.
 	column     string
@@ -58,9 +69,22 @@ type tree struct {
 // disableCounting makes the tree one node that stands for every path, for a scan that only checks the syntax.
 func (t *tree) disableCounting() { t.root.element, t.root.rest = &t.root, &t.root }
 
-func (t *tree) grow() *node {
+func (t *tree) grow(key []byte) *node {
 	t.paths++
-	return &node{}
+	t.charge(bytesOf(len(key)))
+	return &node{key: string(key)}
+}
+
+// bytesOf is what a path takes. Its key is kept as it is written, without escapes, and in lower case.
+func bytesOf(keySize int) int64 { return pathBytes + 3*int64(keySize) }
+
+// charge waits until the worker can afford n more bytes.
+func (t *tree) charge(n int64) {
+	t.bytes += n
+	if t.lease != nil && t.bytes > max(t.charged, unchargedBytes) {
+		t.charged = t.bytes + t.bytes/4
+		_ = t.lease.Insist(t.charged) // it fails only if the work is given up, and then so does the next read
+	}
 }
 
 // member returns the node of a key, or nil if there are too many paths.
@@ -71,16 +95,15 @@ func (t *tree) member(n *node, key []byte) *node {
 	switch {
 	case n.rest != nil:
 		return n.rest
-	case t.paths >= MaxPaths:
+	case t.paths >= MaxPaths || t.frozen:
 		return nil
 	case len(key) > maxKeySize, len(n.members) >= maxKeys, len(n.members) >= crowdedKeys && t.paths >= MaxPaths/2:
-		n.rest = t.grow()
+		n.rest = t.grow(nil)
 		return n.rest
 	case n.byKey == nil:
 		n.byKey = map[string]*node{}
 	}
-	member := t.grow()
-	member.key = string(key)
+	member := t.grow(key)
 	n.members = append(n.members, member)
 	n.byKey[member.key] = member
 	return member
@@ -88,10 +111,12 @@ func (t *tree) member(n *node, key []byte) *node {
 
 // flushIfLarge keeps the tree small. Call it between documents.
 func (t *tree) flushIfLarge() {
-	if t.paths > 2*t.settled+sparePaths {
+	if t.isLarge() {
 		t.flush()
 	}
 }
+
+func (t *tree) isLarge() bool { return t.paths > 2*t.settled+sparePaths }
 
 // flush moves the counts to the profile, and drops the nodes of keys that proved to be data.
 func (t *tree) flush() {
@@ -101,7 +126,20 @@ func (t *tree) flush() {
 	}
 	t.paths = 0
 	t.reset(&t.root, &t.docs.Root)
-	t.settled = t.paths
+	t.settled, t.bytes = t.paths, 0
+	t.flushes++
+	t.charge(weigh(&t.docs.Root))
+}
+
+func weigh(p *jsonpaths.Path) int64 {
+	if p == nil {
+		return 0
+	}
+	bytes := bytesOf(len(p.Name)) + weigh(p.Element) + weigh(p.MapValues)
+	for _, member := range p.Members {
+		bytes += weigh(member)
+	}
+	return bytes
 }
 
 func settle(p *jsonpaths.Path) {
@@ -212,33 +250,6 @@ func duplicate(parent, first, second string) profile.Flaw {
 		flaw.Names["other"] = shape.Member("", second)
 	}
 	return flaw
-}
-
-// join adds what a tree counted in a later part of the file.
-func (t *tree) join(later *tree) {
-	for _, flaw := range later.duplicates {
-		t.noteDuplicate(flaw)
-	}
-	t.noteRespelled(&t.docs.Root, &later.docs.Root, t.column)
-	t.docs.Merge(&later.docs)
-}
-
-// noteRespelled finds the keys that two parts of a file spell differently.
-func (t *tree) noteRespelled(p, later *jsonpaths.Path, column string) {
-	if p == nil || later == nil {
-		return
-	}
-	finder := p.Finder()
-	for _, member := range later.Members {
-		if first := finder.Find(member.Name); first != nil {
-			if first.Name != member.Name && (!p.KeysAreData() || p.IsField(first)) {
-				t.noteDuplicate(duplicate(column, first.Name, member.Name))
-			}
-			t.noteRespelled(first, member, shape.Member(column, first.Name))
-		}
-	}
-	t.noteRespelled(p.Element, later.Element, shape.Child(column, shape.List, 0, ""))
-	t.noteRespelled(p.MapValues, later.MapValues, shape.Child(column, shape.Map, 1, ""))
 }
 
 // store puts the profile and its flaws into a file's.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"strings"
+	"unsafe"
 
 	"lakesweep/internal/column"
 	"lakesweep/internal/format/text/stream"
@@ -11,36 +12,53 @@ import (
 	"lakesweep/internal/shape"
 )
 
-// AddRows adds each document of a text to a builder, as a row.
-func AddRows(t *stream.Text, b *column.Builder, picks []column.Pick) error {
-	row := NewValues(&column.Pick{Type: shape.Type{Kind: shape.Struct}, Fields: picks})
-	b.Columns = row.Vector.Fields
-	f := newFramer()
-	f.disableCounting()
-	f.strict = true
-	var failure error
-	f.found = func(start, end int) {
-		failure = t.ReserveRow(end - start)
-		if failure == nil {
-			failure = row.addRow(f.text[start:end], f.count)
-		}
-		if failure == nil {
-			failure = b.EndRow(end - start)
-		}
-		if failure != nil {
-			f.limit = 0
+// ReadRows reads each document of a text as a row.
+func ReadRows(t *stream.Text, picks []column.Pick, crew column.Crew, consume column.Consumer) error {
+	whole := newFramer()
+	whole.disableCounting()
+	whole.strict = true
+	return inPieces(t, crew, whole, func(p *pieceFramer) error {
+		p.keepsDocuments = true
+		r := &rowReader{pieceFramer: p, row: NewValues(&column.Pick{Type: shape.Type{Kind: shape.Struct}, Fields: picks})}
+		return consume(func(visit func(*column.Batch) error) error {
+			r.builder.Columns, r.builder.Visit = r.row.Vector.Fields, visit
+			return p.lane.Run(r)
+		})
+	})
+}
+
+// rowReader makes rows of the documents that its framer finds.
+type rowReader struct {
+	*pieceFramer
+	row     *Values
+	builder column.Builder
+}
+
+// Decode implements pieces.Decoder.
+func (r *rowReader) Decode() error {
+	lists, size, longest := [][][]byte{r.early, r.late}, 0, 0
+	for _, documents := range lists {
+		for _, document := range documents {
+			size, longest = size+len(document), max(longest, len(document))
 		}
 	}
-	_, err := f.drain(t, stream.MaxRecord)
-	switch {
-	case failure != nil:
-		return failure
-	case err == nil && f.damage.atEnd:
-		return profile.Truncated.Errorf("the file ends within the document at line %d", f.damage.line)
-	case err == nil && f.damage.count > 0:
-		return profile.Corrupt.Errorf("the document at line %d does not parse", f.damage.line)
+	places := int64(cap(r.early)+cap(r.late)) * int64(unsafe.Sizeof(r.early))
+	if err := r.lane.Need(places + column.RowMemory(size, longest)); err != nil {
+		return err
 	}
-	return err
+	b := &r.builder
+	b.First = r.before
+	for _, documents := range lists {
+		for _, document := range documents {
+			if err := r.row.addRow(document, b.First+int64(b.Rows)+1); err != nil {
+				return err
+			}
+			if err := b.EndRow(len(document)); err != nil {
+				return err
+			}
+		}
+	}
+	return b.Flush()
 }
 
 // Values puts JSON values into a vector, in the nesting that a pick asks for.

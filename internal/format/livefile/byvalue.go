@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"sync/atomic"
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
@@ -79,7 +80,7 @@ func (f *File) readSet(ctx context.Context, set *valueSet) (err error) {
 	defer data.Close()
 	seen, err := f.project(data, profile.Request{})
 	for part := 0; err == nil && part < len(seen.Parts()); part++ {
-		err = seen.eachKey(part, set, func(keys []digest.Hash) error {
+		err = seen.eachKey(part, set, nil, func(_ int64, keys []digest.Hash) error {
 			set.hashes = append(set.hashes, keys...)
 			if len(set.hashes) > mostValueDeletes {
 				return profile.TooLarge.Errorf("it has more than %s records", words.Number(mostValueDeletes))
@@ -107,8 +108,8 @@ func picksByID(columns []projection.Column, ids []int32) (picks []column.Pick, f
 	return picks, found
 }
 
-// eachKey shows the hashes of what a set compares, for each row of one part.
-func (p *projected) eachKey(part int, set *valueSet, show func([]digest.Hash) error) error {
+// eachKey shows the hashes of what a set compares, for each batch of one part, with the number of its first row.
+func (p *projected) eachKey(part int, set *valueSet, crew column.Crew, show func(int64, []digest.Hash) error) error {
 	var file column.File = p
 	if set.delete.Kind == logged.Events {
 		if !p.isWrapped() {
@@ -117,9 +118,11 @@ func (p *projected) eachKey(part int, set *valueSet, show func([]digest.Hash) er
 		}
 		file = p.File
 	}
-	hasher := digest.NewHasher(set.picks)
-	defer hasher.Close()
-	return column.Each(file, part, set.picks, func(batch *column.Batch) error { return show(hasher.Rows(batch)) })
+	return file.Read(part, set.picks, crew, func(batches column.Batches) error {
+		hasher := digest.NewHasher(set.picks)
+		defer hasher.Close()
+		return batches(func(batch *column.Batch) error { return show(batch.First, hasher.Rows(batch)) })
+	})
 }
 
 // liveRows implements column.File, and marks the deleted rows.
@@ -129,27 +132,25 @@ type liveRows struct {
 }
 
 // Read implements column.File.
-func (l *liveRows) Read(part int, picks []column.Pick) (column.Reader, error) {
+func (l *liveRows) Read(part int, picks []column.Pick, crew column.Crew, consume column.Consumer) error {
 	var first uint64
 	for _, earlier := range l.Parts()[:part] {
 		first += uint64(earlier.Rows)
 	}
-	deleted, err := l.deletedIn(part, first)
+	deleted, err := l.deletedIn(part, first, crew)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	reader, err := l.projected.Read(part, picks)
-	if err != nil || deleted.IsEmpty() {
-		return reader, err
+	if !deleted.IsEmpty() {
+		consume = through(consume, func() adapter { return (&marker{deleted: deleted.Iterator(), first: first}).mark })
 	}
-	r := &liveReader{Reader: reader, deleted: deleted.Iterator(), next: first}
-	r.deleted.AdvanceIfNeeded(first)
-	return r, nil
+	return l.projected.Read(part, picks, crew, consume)
 }
 
 // deletedIn returns at least the deleted positions of a part, whose first row is at this one.
 // It reads the part once for each list of columns that deletes compare.
-func (l *liveRows) deletedIn(part int, first uint64) (*roaring64.Bitmap, error) {
+func (l *liveRows) deletedIn(part int, first uint64, crew column.Crew) (*roaring64.Bitmap, error) {
+	var mu sync.Mutex
 	deleted := roaring64.New()
 	byColumns := map[string][]*valueSet{}
 	for _, set := range l.sets {
@@ -157,14 +158,16 @@ func (l *liveRows) deletedIn(part int, first uint64) (*roaring64.Bitmap, error) 
 		byColumns[columns] = append(byColumns[columns], set)
 	}
 	for _, sets := range byColumns {
-		position := first
-		err := l.eachKey(part, sets[0], func(keys []digest.Hash) error {
-			for _, key := range keys {
+		err := l.eachKey(part, sets[0], crew, func(row int64, keys []digest.Hash) error {
+			var positions []uint64
+			for i, key := range keys {
 				if slices.ContainsFunc(sets, func(set *valueSet) bool { return set.has(key) }) {
-					deleted.Add(position)
+					positions = append(positions, first+uint64(row)+uint64(i))
 				}
-				position++
 			}
+			mu.Lock()
+			defer mu.Unlock()
+			deleted.AddMany(positions)
 			return nil
 		})
 		if err != nil {
@@ -183,39 +186,40 @@ func (l *liveRows) deletedIn(part int, first uint64) (*roaring64.Bitmap, error) 
 	return deleted, nil
 }
 
-type liveReader struct {
-	column.Reader
+// marker lists the deleted rows of a part, whose first row is at this position.
+type marker struct {
 	deleted roaring64.IntPeekable64
-	// next is the position of the next batch's first row.
-	next  uint64
-	batch column.Batch
+	first   uint64
+	batch   column.Batch
 }
 
-// Next implements column.Reader.
-func (r *liveReader) Next() (*column.Batch, error) {
-	all, err := r.Reader.Next()
-	if err != nil {
-		return nil, err
+func (m *marker) mark(all *column.Batch) (*column.Batch, error) {
+	m.batch = column.Batch{First: all.First, Rows: all.Rows, Columns: all.Columns, Deleted: m.batch.Deleted[:0]}
+	start := m.first + uint64(all.First)
+	m.deleted.AdvanceIfNeeded(start)
+	for m.deleted.HasNext() && m.deleted.PeekNext() < start+uint64(all.Rows) {
+		m.batch.Deleted = append(m.batch.Deleted, int32(m.deleted.Next()-start))
 	}
-	r.batch = column.Batch{Rows: all.Rows, Columns: all.Columns, Deleted: r.batch.Deleted[:0]}
-	for r.deleted.HasNext() && r.deleted.PeekNext() < r.next+uint64(all.Rows) {
-		r.batch.Deleted = append(r.batch.Deleted, int32(r.deleted.Next()-r.next))
-	}
-	r.next += uint64(all.Rows)
-	return &r.batch, nil
+	return &m.batch, nil
 }
 
 // countLive counts the rows that no delete applies to. It reads the columns that deletes compare.
-func (f *File) countLive(data *input.File, req profile.Request) (rows int64, err error) {
+func (f *File) countLive(data *input.File, req profile.Request) (_ int64, err error) {
 	defer input.QuarantineQuietly(&err)
 	// Waiting for a delete file's memory while holding this one's footer could deadlock the worker.
 	data.Close()
 	values, err := f.OpenValues(data, req)
-	for part := 0; err == nil && part < len(values.Parts()); part++ {
-		err = column.Each(values, part, nil, func(batch *column.Batch) error {
-			rows += int64(batch.Live())
-			return context.Cause(data.Context())
-		})
+	if err != nil {
+		return 0, err
 	}
-	return rows, err
+	var rows atomic.Int64
+	count := func(batch *column.Batch) error {
+		rows.Add(int64(batch.Live()))
+		return context.Cause(data.Context())
+	}
+	err = data.Crew.Share(len(values.Parts()), func() {}, func(part int) (err error) {
+		defer input.QuarantineQuietly(&err)
+		return values.Read(part, nil, data.Crew, func(batches column.Batches) error { return batches(count) })
+	})
+	return rows.Load(), err
 }

@@ -3,6 +3,7 @@ package livefile
 import (
 	"encoding/hex"
 	"encoding/json"
+	"slices"
 
 	"lakesweep/internal/column"
 	"lakesweep/internal/format/input"
@@ -55,27 +56,44 @@ func (f *File) project(data *input.File, req profile.Request) (*projected, error
 func (p *projected) isWrapped() bool { return p.file.Schema().Wraps(p.own) }
 
 // Read implements column.File.
-func (p *projected) Read(part int, picks []column.Pick) (column.Reader, error) {
+func (p *projected) Read(part int, picks []column.Pick, crew column.Crew, consume column.Consumer) error {
 	if p.view.Shape == p.own || p.own.Format.Text() {
-		return p.File.Read(part, picks)
+		return p.File.Read(part, picks, crew, consume)
 	}
-	r := &projectedReader{wrapped: p.isWrapped()}
 	fields := p.own.Fields
-	if r.wrapped {
+	if p.isWrapped() {
 		fields = fields[len(fields)-1].Fields
 	}
-	var stored []column.Pick
-	var err error
-	r.sources, stored, err = p.sourcesOf(picks, p.view.Columns, fields)
+	origins, stored, err := p.sourcesOf(picks, p.view.Columns, fields)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if r.wrapped {
+	if p.isWrapped() {
 		last := len(p.own.Fields) - 1
 		stored = []column.Pick{{Index: last, Type: p.own.Fields[last].Type, Fields: stored}}
 	}
-	r.Reader, err = p.File.Read(part, stored)
-	return r, err
+	return p.File.Read(part, stored, crew, through(consume, func() adapter {
+		return (&arranger{wrapped: p.isWrapped(), sources: cloneOrigins(origins)}).arrange
+	}))
+}
+
+// adapter turns a batch into another, which lasts until its next call.
+type adapter func(*column.Batch) (*column.Batch, error)
+
+// through returns a consumer that sees each batch through an adapter. Each goroutine gets its own.
+func through(consume column.Consumer, newAdapter func() adapter) column.Consumer {
+	return func(batches column.Batches) error {
+		adapt := newAdapter()
+		return consume(func(visit func(*column.Batch) error) error {
+			return batches(func(batch *column.Batch) error {
+				adapted, err := adapt(batch)
+				if err != nil {
+					return err
+				}
+				return visit(adapted)
+			})
+		})
+	}
 }
 
 // origin says where one picked column's values come from.
@@ -90,6 +108,16 @@ type origin struct {
 	zeros    []uint32
 	nulls    []column.Slot
 	vectors  []column.Vector
+	// retyped is the dictionary as its new type. Other goroutines may be reading the file's own.
+	dictionary, retyped *column.Vector
+}
+
+func cloneOrigins(origins []origin) []origin {
+	clones := slices.Clone(origins)
+	for i := range clones {
+		clones[i].fields = cloneOrigins(clones[i].fields)
+	}
+	return clones
 }
 
 func (p *projected) sourcesOf(
@@ -150,20 +178,14 @@ func textOfDefault(spelled string, t shape.Type) string {
 	return text
 }
 
-// projectedReader arranges a file's vectors as its table's.
-type projectedReader struct {
-	column.Reader
+// arranger arranges a file's vectors as its table's.
+type arranger struct {
 	wrapped bool
 	sources []origin
 	batch   column.Batch
 }
 
-// Next implements column.Reader.
-func (r *projectedReader) Next() (*column.Batch, error) {
-	stored, err := r.Reader.Next()
-	if err != nil {
-		return nil, err
-	}
+func (r *arranger) arrange(stored *column.Batch) (*column.Batch, error) {
 	vectors := stored.Columns
 	if r.wrapped {
 		if vectors[0].Values() != stored.Rows {
@@ -171,7 +193,8 @@ func (r *projectedReader) Next() (*column.Batch, error) {
 		}
 		vectors = vectors[0].Fields
 	}
-	r.batch = column.Batch{Rows: stored.Rows, Columns: arrange(r.batch.Columns, r.sources, vectors, stored.Rows)}
+	r.batch.First, r.batch.Rows = stored.First, stored.Rows
+	r.batch.Columns = arrange(r.batch.Columns, r.sources, vectors, stored.Rows)
 	return &r.batch, nil
 }
 
@@ -201,8 +224,12 @@ func (o *origin) fill(slots int) column.Vector {
 func (o *origin) adapt(v column.Vector) column.Vector {
 	if o.retype != nil {
 		v.Type = *o.retype
+		if v.Dictionary != nil && v.Dictionary != o.dictionary {
+			o.dictionary, o.retyped = v.Dictionary, new(*v.Dictionary)
+			o.retyped.Type = v.Type
+		}
 		if v.Dictionary != nil {
-			v.Dictionary.Type = v.Type
+			v.Dictionary = o.retyped
 		}
 	}
 	if v.Form == column.Nested {

@@ -1,8 +1,6 @@
 package orc
 
 import (
-	"io"
-
 	"lakesweep/internal/column"
 	"lakesweep/internal/format/input"
 	"lakesweep/internal/profile"
@@ -45,16 +43,21 @@ func (f *valueFile) Parts() []column.Part {
 	return parts
 }
 
-func (f *valueFile) Read(part int, picks []column.Pick) (column.Reader, error) {
+func (f *valueFile) Read(part int, picks []column.Pick, _ column.Crew, consume column.Consumer) error {
 	r := &stripeReader{file: f, stripe: f.stripes[part], lease: f.input.Lease(), batchRows: firstBatchRows}
+	defer r.lease.Release()
 	if r.rows > 0 {
 		r.open(picks)
 	}
 	if r.err != nil {
-		r.Close()
-		return nil, r.err
+		return r.err
 	}
-	return r, nil
+	return consume(func(visit func(*column.Batch) error) error {
+		for r.rows > 0 && r.readBatch() {
+			r.fail(visit(&r.batch))
+		}
+		return r.err
+	})
 }
 
 const (
@@ -88,7 +91,7 @@ type encoding struct{ kind, dictionarySize uint64 }
 func (e encoding) hasDictionary() bool { return e.kind&1 != 0 }
 func (e encoding) isVersion2() bool    { return e.kind&2 != 0 }
 
-// stripeReader implements column.Reader. It keeps its first error, after which its decoders give only zeros.
+// stripeReader reads one stripe. It keeps its first error, after which its decoders give only zeros.
 type stripeReader struct {
 	file *valueFile
 	stripe
@@ -208,16 +211,14 @@ func numberedFields(m *message) (fields [4]uint64) {
 	return fields
 }
 
-func (r *stripeReader) Next() (*column.Batch, error) {
-	if r.rows == 0 {
-		return nil, io.EOF
-	}
+// readBatch reports whether it could read the next rows.
+func (r *stripeReader) readBatch() bool {
 	rows := int(min(r.rows, int64(r.batchRows)))
 	r.batchBytes = 0
 	r.rootVector.Reset()
 	r.root.read(&r.rootVector, rows)
 	if r.err != nil {
-		return nil, r.err
+		return false
 	}
 	if slots := r.rootVector.Slots; len(slots) > 0 {
 		// A row that is null as a whole is null in every column.
@@ -227,8 +228,6 @@ func (r *stripeReader) Next() (*column.Batch, error) {
 	}
 	r.rows -= int64(rows)
 	r.batchRows = min(max(usualBatchBytes/(r.batchBytes/rows+1), 1), 4*rows, column.BatchRows)
-	r.batch = column.Batch{Rows: rows, Columns: r.rootVector.Fields}
-	return &r.batch, nil
+	r.batch = column.Batch{First: r.batch.First + int64(r.batch.Rows), Rows: rows, Columns: r.rootVector.Fields}
+	return true
 }
-
-func (r *stripeReader) Close() { r.lease.Release() }

@@ -47,7 +47,7 @@ func Read(f *input.File, pool *shape.Pool, req profile.Request) (p profile.Profi
 
 // Values opens the values of such a file.
 func Values(f *input.File, req profile.Request) (column.File, error) {
-	addRows := func(b *column.Builder, picks []column.Pick) error {
+	readAll := func(picks []column.Pick, crew column.Crew, consume column.Consumer) error {
 		t, err := stream.Open(f)
 		if err != nil {
 			return err
@@ -55,14 +55,16 @@ func Values(f *input.File, req profile.Request) (column.File, error) {
 		defer t.Close()
 		format, options, err := recognise(t, f.Name, req)
 		switch {
-		case err != nil || format == "":
+		case err != nil:
 			return err
+		case format == "":
+			return consume(func(func(*column.Batch) error) error { return nil })
 		case format == shape.JSON:
-			return jsondoc.AddRows(t, b, picks)
+			return jsondoc.ReadRows(t, picks, crew, consume)
 		}
-		return csv.AddRows(t, options, b, picks)
+		return csv.ReadRows(t, options, picks, crew, consume)
 	}
-	return column.Sequential{Size: f.Size, AddRows: addRows}, nil
+	return column.Rowwise{Size: f.Size, ReadAll: readAll}, nil
 }
 
 // recognise tells JSON from CSV, and says how to read it. A text that holds nothing, and is meant to, has no format.

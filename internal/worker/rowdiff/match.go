@@ -204,17 +204,22 @@ func (s *search) revisit(
 		if next := from(position(i, 0)).Record; next == nil || rowAt(next[0]).File != i {
 			scans[i].Open = nil
 		}
+		scans[i].Wants = func(part rowscan.Part) bool {
+			next := from(position(i, part.First)).Record
+			return part.Rows < 0 || next != nil && next[0] < position(i, part.First+part.Rows)
+		}
 	}
 	err := s.scan(ctx, scans, func(part rowscan.Part, read func(func(*column.Batch, int64)) error) error {
 		next := from(position(part.File, part.First))
 		isBefore := func(row int64) bool { return next.Record != nil && next.Record[0] < position(part.File, row) }
-		if part.Rows >= 0 && !isBefore(part.First+part.Rows) {
-			return nil
-		}
 		h := s.newHasher(part.File)
 		defer h.Close()
 		var rows []int
 		err := read(func(batch *column.Batch, first int64) {
+			if isBefore(first) {
+				// Those positions were in the batches of other goroutines.
+				next = from(position(part.File, first))
+			}
 			if !isBefore(first + int64(batch.Rows)) {
 				return
 			}

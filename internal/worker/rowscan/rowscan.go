@@ -1,12 +1,11 @@
-// Package rowscan reads the rows of many files at once, and the parts of one file on every core that is idle.
+// Package rowscan reads the rows of many files at once, and those of one file on every core that is idle.
 package rowscan
 
 import (
-	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"sync"
-	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -22,15 +21,17 @@ type File struct {
 	Open          func(context.Context) (column.File, func(), error)
 	Picks         []column.Pick
 	Share, Shares int
-	// Slots holds a token for each goroutine that is reading files of this kind.
-	Slots chan struct{}
+	// Wants, unless it is nil, says which parts are to be read.
+	Wants func(Part) bool
+	// Slots has the goroutines that read files of this kind, and their parts. Cores may help within a part.
+	Slots, Cores column.Crew
 	// Local means that reading some bytes twice costs little.
 	Local bool
 	// Err is set if the file turns out to be unreadable.
 	Err *profile.Unreadable
 }
 
-// Part is a run of rows that one goroutine reads.
+// Part is a run of rows that can be read apart.
 type Part struct {
 	// File is a place among the files, and First the number of the part's first row in that.
 	File  int
@@ -43,8 +44,8 @@ type Part struct {
 	isRange bool
 }
 
-// Visitor is shown each part, from many goroutines. It calls read to be shown the part's
-// batches, each with the number of its first row, or else it skips the part.
+// Visitor is called once on each goroutine that reads some of a part. It calls read to be shown that
+// goroutine's batches, in rising order, each with the number of its first row, and returns its error.
 type Visitor func(part Part, read func(func(batch *column.Batch, first int64)) error) error
 
 // Scan shows a visitor the parts of the files. An error is no fault of a file.
@@ -86,18 +87,23 @@ func (f *File) open(ctx context.Context) (values column.File, closeFile func(), 
 
 // scan starts with one slot, and gives it back.
 func (f *File) scan(ctx context.Context, place int, visit Visitor) error {
+	giveBack := sync.OnceFunc(func() { <-f.Slots })
+	defer giveBack()
 	values, closeFile, err := f.open(ctx)
 	if err != nil {
-		<-f.Slots
 		return err
 	}
 	defer closeFile()
-	s := &fileScan{File: f, ctx: ctx, values: values, visit: visit, parts: f.shareOf(values, place)}
-	s.errs = make([]error, len(s.parts))
-	s.work()
-	s.helpers.Wait()
-	// Parts start in order, so the first that failed is the same however many goroutines there were.
-	return cmp.Or(s.errs...)
+	parts := f.shareOf(values, place)
+	if f.Wants != nil {
+		parts = slices.DeleteFunc(parts, func(part Part) bool { return !f.Wants(part) })
+	}
+	// Sharing within a part costs a little, so it is for where there are too few parts to go round.
+	var crew column.Crew
+	if len(parts) < cap(f.Cores) {
+		crew = f.Cores
+	}
+	return f.Slots.Share(len(parts), giveBack, func(i int) error { return f.read(ctx, values, parts[i], crew, visit) })
 }
 
 // shareOf returns the parts whose middles lie in the file's share of their bytes.
@@ -138,57 +144,17 @@ func appendRanges(parts []Part, whole Part, ranges int64) []Part {
 	return parts
 }
 
-// fileScan shares out the parts of one file.
-type fileScan struct {
-	*File
-	ctx     context.Context
-	values  column.File
-	visit   Visitor
-	parts   []Part
-	errs    []error
-	taken   atomic.Int64
-	failed  atomic.Bool
-	helpers sync.WaitGroup
-}
-
-// work reads parts until there are none, and then gives its slot back. It never waits
-// for another slot, since whoever holds that may be waiting for this file's memory.
-func (s *fileScan) work() {
-	defer func() { <-s.Slots }()
-	for !s.failed.Load() {
-		next := int(s.taken.Add(1)) - 1
-		if next >= len(s.parts) {
-			return
-		}
-		if next+1 < len(s.parts) {
-			s.recruit()
-		}
-		s.errs[next] = s.visitPart(s.parts[next])
-		if s.errs[next] != nil {
-			s.failed.Store(true)
-		}
-	}
-}
-
-func (s *fileScan) recruit() {
-	select {
-	case s.Slots <- struct{}{}:
-		s.helpers.Go(s.work)
-	default:
-	}
-}
-
-func (s *fileScan) visitPart(part Part) (err error) {
+func (f *File) read(ctx context.Context, values column.File, part Part, crew column.Crew, visit Visitor) (err error) {
 	defer input.QuarantineQuietly(&err)
-	return s.visit(part, func(take func(*column.Batch, int64)) error {
-		first, values := part.First, s.values
-		if part.isRange {
-			values = values.(column.Ranger).Range(part.skip, part.Rows)
-		}
-		return column.Each(values, part.index, s.Picks, func(batch *column.Batch) error {
-			take(batch, first)
-			first += int64(batch.Rows)
-			return context.Cause(s.ctx)
+	if part.isRange {
+		values = values.(column.Ranger).Range(part.skip, part.Rows)
+	}
+	return values.Read(part.index, f.Picks, crew, func(batches column.Batches) error {
+		return visit(part, func(take func(*column.Batch, int64)) error {
+			return batches(func(batch *column.Batch) error {
+				take(batch, part.First+batch.First)
+				return context.Cause(ctx)
+			})
 		})
 	})
 }

@@ -2,7 +2,6 @@ package rowscan
 
 import (
 	"context"
-	"io"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -23,25 +22,18 @@ func (n numbered) Parts() []column.Part { return n.parts }
 
 func (n numbered) Range(skip, rows int64) column.File { return numbered{n.parts, skip, rows} }
 
-func (n numbered) Read(part int, _ []column.Pick) (column.Reader, error) {
+func (n numbered) Read(part int, _ []column.Pick, _ column.Crew, consume column.Consumer) error {
 	first := n.skip
 	for _, earlier := range n.parts[:part] {
 		first += earlier.Rows
 	}
-	return &counter{next: first, end: first + min(n.parts[part].Rows-n.skip, n.most)}, nil
+	return consume(func(visit func(*column.Batch) error) (err error) {
+		for row := int64(0); row < min(n.parts[part].Rows-n.skip, n.most) && err == nil; row++ {
+			err = visit(&column.Batch{First: row, Rows: 1, Columns: []column.Vector{{Ints: []int64{first + row}}}})
+		}
+		return err
+	})
 }
-
-type counter struct{ next, end int64 }
-
-func (c *counter) Next() (*column.Batch, error) {
-	if c.next == c.end {
-		return nil, io.EOF
-	}
-	c.next++
-	return &column.Batch{Rows: 1, Columns: []column.Vector{{Ints: []int64{c.next - 1}}}}, nil
-}
-
-func (*counter) Close() {}
 
 func TestSharesAndRangesShowEachRowOnceUnderItsNumber(t *testing.T) {
 	for seed := range uint64(200) {

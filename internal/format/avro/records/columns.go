@@ -2,59 +2,13 @@ package records
 
 import (
 	"encoding/binary"
-	"io"
 	"math"
 
 	"lakesweep/internal/column"
-	"lakesweep/internal/format/input"
 	"lakesweep/internal/profile"
 	"lakesweep/internal/shape"
 	"lakesweep/internal/shape/avroschema"
 )
-
-// AddRows adds each of a file's records to a builder, as a row.
-func AddRows(data *input.File, b *column.Builder, picks []column.Pick) error {
-	lease := data.Lease()
-	defer lease.Release()
-	// The buffers and the batch each need an amount that shows only while reading.
-	var buffers, batch int64
-	expect := func(need *int64, size int) error {
-		*need = max(*need, int64(size))
-		return lease.Expect(buffers + batch)
-	}
-	batch = column.VectorBytes * min(2*column.BatchBytes, 16*data.Size)
-	if err := expect(&buffers, readSize+2*usualBlock); err != nil {
-		return err
-	}
-	f, err := Open(io.NewSectionReader(data, 0, data.Size))
-	if err != nil {
-		return err
-	}
-	f.beforeGrowing = func(size int) error { return expect(&buffers, size) }
-	row, err := planRow(f.Schema, picks)
-	if err != nil {
-		return err
-	}
-	b.Columns = row.vector.Fields
-	return f.Each(func(d *Decoder) error {
-		size := len(d.rest)
-		row.readRow(d)
-		size -= len(d.rest)
-		if size > column.BatchBytes {
-			d.failIf(expect(&batch, column.VectorBytes*(size+column.BatchBytes)))
-		}
-		if d.err != nil {
-			return d.err
-		}
-		return b.EndRow(size)
-	})
-}
-
-func (d *Decoder) failIf(err error) {
-	if err != nil {
-		d.fail(err)
-	}
-}
 
 // operation is how a value is decoded. It spares comparing a type's name for every value.
 type operation uint8

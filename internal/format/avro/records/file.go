@@ -54,8 +54,6 @@ type File struct {
 	*buffers
 	codec  codec.Block
 	marker [16]byte
-	// beforeGrowing is told how large the buffers are about to be. It may be nil.
-	beforeGrowing func(size int) error
 }
 
 // buffers are used again, since a table may have thousands of small files in its log.
@@ -134,7 +132,6 @@ func (f *File) readMetadata(count int64) error {
 // Each calls visit for every record, which must read or skip the whole of it. The file cannot be used afterwards.
 func (f *File) Each(visit func(*Decoder) error) error {
 	defer spareBuffers.Put(f.buffers)
-	var d Decoder
 	for {
 		if _, err := f.in.Peek(1); errors.Is(err, io.EOF) {
 			return nil
@@ -145,19 +142,31 @@ func (f *File) Each(visit func(*Decoder) error) error {
 		if err != nil {
 			return explainEnd(err, "a block")
 		}
-		d.Reset(block)
-		for range count {
-			// Damage may be what the visitor stumbled on, so it comes first.
-			if err := visit(&d); d.Err() != nil {
-				return d.Err()
-			} else if err != nil {
-				return err
-			}
-		}
-		if len(d.rest) > 0 {
-			return errDamaged
+		if err := eachRecord(block, count, visit); err != nil {
+			return err
 		}
 	}
+}
+
+// eachRecord visits an expanded block, which says that it has so many.
+func eachRecord(block []byte, count int64, visit func(*Decoder) error) error {
+	if count < 0 || count > int64(len(block)) {
+		return errDamaged
+	}
+	var d Decoder
+	d.Reset(block)
+	for range count {
+		// Damage may be what the visitor stumbled on, so it comes first.
+		if err := visit(&d); d.Err() != nil {
+			return d.Err()
+		} else if err != nil {
+			return err
+		}
+	}
+	if len(d.rest) > 0 {
+		return errDamaged
+	}
+	return nil
 }
 
 func (f *File) nextBlock() (count int64, block []byte, err error) {
@@ -177,15 +186,13 @@ func (f *File) nextBlock() (count int64, block []byte, err error) {
 		return 0, nil, errDamaged
 	}
 	_, _ = f.in.Discard(len(marker)) // Peek has buffered them
-	block, err = f.expand(stored)
-	if err == nil && (count < 0 || count > int64(len(block))) {
-		err = errDamaged
-	}
+	block, err = f.expand(&f.expanded, stored, func(int) error { return nil })
 	return count, block, err
 }
 
 // expand decompresses a block. Blocks do not state their expanded size, so the buffer grows until one fits.
-func (f *File) expand(stored []byte) ([]byte, error) {
+// Reserve is told first how large it is to be.
+func (f *File) expand(buffer *[]byte, stored []byte, reserve func(size int) error) ([]byte, error) {
 	if f.codec == codec.None {
 		return stored, nil
 	}
@@ -194,31 +201,24 @@ func (f *File) expand(stored []byte) ([]byte, error) {
 		end := max(len(stored)-crc32.Size, 0)
 		stored, checksum = stored[:end], stored[end:]
 	}
-	for size := max(len(f.expanded), usualBlock); ; size = min(4*size, MaxBlock) {
-		if err := f.growTo(cap(f.stored) + size); err != nil {
-			return nil, err
+	for size := max(len(*buffer), usualBlock); ; size = min(4*size, MaxBlock) {
+		if size > len(*buffer) {
+			if err := reserve(size); err != nil {
+				return nil, err
+			}
+			*buffer = make([]byte, size)
 		}
-		if size > len(f.expanded) {
-			f.expanded = make([]byte, size)
-		}
-		n, err := f.codec.Expand(f.expanded, stored)
+		n, err := f.codec.Expand(*buffer, stored)
 		switch {
 		case errors.Is(err, codec.ErrOverflow) && size < MaxBlock:
 			continue
 		case errors.Is(err, codec.ErrOverflow):
 			return nil, errHuge
-		case err != nil, checksum != nil && !hasChecksum(f.expanded[:n], checksum):
+		case err != nil, checksum != nil && !hasChecksum((*buffer)[:n], checksum):
 			return nil, errDamaged
 		}
-		return f.expanded[:n], nil
+		return (*buffer)[:n], nil
 	}
-}
-
-func (f *File) growTo(size int) error {
-	if f.beforeGrowing == nil {
-		return nil
-	}
-	return f.beforeGrowing(readSize + size)
 }
 
 func hasChecksum(data, checksum []byte) bool {
@@ -257,9 +257,6 @@ func (f *File) read(size int64) ([]byte, error) {
 	f.stored = f.stored[:0]
 	for have := 0; have < int(size); have = len(f.stored) {
 		more := min(int(size)-have, max(have, usualBlock))
-		if err := f.growTo(have + more + len(f.expanded)); err != nil {
-			return nil, err
-		}
 		f.stored = slices.Grow(f.stored, more)[:have+more]
 		if _, err := io.ReadFull(f.in, f.stored[have:]); err != nil {
 			return nil, err

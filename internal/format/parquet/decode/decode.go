@@ -53,21 +53,38 @@ func Open(f *input.File, ft *footer.Footer) (*File, error) {
 func (f *File) Parts() []column.Part { return slices.Clip(f.parts) }
 
 // Read implements column.File.
-func (f *File) Read(part int, picks []column.Pick) (column.Reader, error) {
-	r := &reader{file: f, group: part, rowsLeft: f.parts[part].Rows, memory: memory{Lease: f.input.Lease()}}
-	if r.rowsLeft == 0 {
-		return r, nil
-	}
-	err := r.plan(picks)
-	if err == nil {
-		err = r.openLeaves()
-	}
-	if err == nil {
-		err = r.narrow(f.skip, f.most)
+func (f *File) Read(part int, picks []column.Pick, crew column.Crew, consume column.Consumer) (err error) {
+	r := &reader{file: f, group: part, rowsLeft: f.parts[part].Rows, memory: memory{lease: f.input.Lease()}}
+	defer r.close()
+	if r.rowsLeft > 0 {
+		err = r.open(picks)
 	}
 	if err != nil {
-		r.Close()
-		return nil, err
+		return err
 	}
-	return r, nil
+	return consume(func(visit func(*column.Batch) error) (err error) {
+		for rows := r.rowsLeft; r.rowsLeft > 0 && err == nil; {
+			err = r.readBatch(rows - r.rowsLeft)
+			if err == nil {
+				err = visit(&r.batch)
+			}
+			if err == nil && r.mayShare(crew) {
+				err = r.share(rows-r.rowsLeft, crew, consume, visit)
+			}
+		}
+		if err != nil {
+			return err
+		}
+		return r.checkEnd()
+	})
+}
+
+func (r *reader) open(picks []column.Pick) error {
+	if err := r.plan(picks); err != nil {
+		return err
+	}
+	if err := r.openLeaves(); err != nil {
+		return err
+	}
+	return r.narrow(r.file.skip, r.file.most)
 }

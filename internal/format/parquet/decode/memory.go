@@ -9,9 +9,31 @@ import (
 )
 
 // memory is what one reader holds of the worker's budget, and the buffers that it spends that on.
+// It is safe for concurrent use.
 type memory struct {
-	*input.Lease
-	buffers []*[]byte
+	mu    sync.Mutex
+	lease *input.Lease
+	used  int64
+	// isShared means that the reader has other leases too, and so cannot let go of this one to wait for more.
+	isShared bool
+	buffers  []*[]byte
+}
+
+// Charge counts n more bytes, or fewer if n is negative.
+func (m *memory) Charge(n int64) error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.used += n
+	if m.isShared {
+		return m.lease.Insist(m.used)
+	}
+	return m.lease.Charge(n)
+}
+
+// allow reports whether n more bytes are free, for sharing the reader out, and takes them if so.
+func (m *memory) allow(n int64) bool {
+	m.isShared = m.lease.Try(m.used + n)
+	return m.isShared
 }
 
 // pools[n] holds buffers of 2^n bytes. A larger buffer is not worth keeping.
@@ -43,6 +65,8 @@ func (m *memory) take(class int, size int64) []byte {
 	if pooled == nil {
 		pooled = new(make([]byte, size))
 	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
 	m.buffers = append(m.buffers, pooled)
 	return *pooled
 }
@@ -51,6 +75,8 @@ func (m *memory) take(class int, size int64) []byte {
 func (m *memory) free(buffer []byte) {
 	if cap(buffer) > 0 {
 		_ = m.Charge(-int64(cap(buffer))) // only asking for more can fail
+		m.mu.Lock()
+		defer m.mu.Unlock()
 		m.buffers = slices.DeleteFunc(m.buffers, func(held *[]byte) bool { return &(*held)[0] == &buffer[:1][0] })
 	}
 }
@@ -60,7 +86,7 @@ func (m *memory) close() {
 		pools[bits.Len(uint(len(*pooled)-1))].Put(pooled)
 	}
 	m.buffers = nil
-	m.Release()
+	m.lease.Release()
 }
 
 // extend lengthens a slice by n items, and returns them. They hold whatever was there.

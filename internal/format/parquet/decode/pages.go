@@ -1,9 +1,12 @@
 package decode
 
 import (
+	"io"
+
 	"lakesweep/internal/format/codec"
 	"lakesweep/internal/format/input"
 	"lakesweep/internal/format/parquet/page"
+	"lakesweep/internal/format/pieces"
 )
 
 // largestHeader allows for the long statistics of old writers.
@@ -17,6 +20,8 @@ type pages struct {
 	// window holds the bytes from at on. The chunk stops at end.
 	at, end, readAhead int64
 	window, buffer     []byte
+	// fetcher, if there is one, has the bytes after the window.
+	fetcher *pieces.Fetcher
 }
 
 // peek returns at least the next n bytes, or all that are left. They last until it is called again.
@@ -31,6 +36,10 @@ func (p *pages) peek(n int64) ([]byte, error) {
 	p.buffer = p.buffer[:min(int64(cap(p.buffer)), p.end-p.at)]
 	kept := copy(p.buffer, p.window)
 	p.window = p.buffer
+	if p.fetcher != nil {
+		_, err := io.ReadFull(p.fetcher, p.buffer[kept:])
+		return p.window, err
+	}
 	_, err := p.file.ReadAt(p.buffer[kept:], p.at+int64(kept))
 	return p.window, err
 }

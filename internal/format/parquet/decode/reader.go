@@ -2,7 +2,6 @@ package decode
 
 import (
 	"errors"
-	"io"
 
 	"lakesweep/internal/column"
 	"lakesweep/internal/format/parquet/footer"
@@ -16,6 +15,10 @@ const (
 	batchValues = 1 << 18
 	// bytesPerValue is what a value of a batch takes, in its vector and in the buffers that hash it.
 	bytesPerValue = 80
+	// bytesPerCopy is what it takes in a copy of the vector, beside its own bytes.
+	bytesPerCopy = 10
+	// leastShared is how many pieces' worth of pages make a row group large.
+	leastShared = 16
 	// windowBytes is how much of a row group is read at once, over all its columns.
 	windowBytes = 16 << 20
 	leastWindow = 32 << 10
@@ -25,12 +28,16 @@ const (
 	overhang = 100
 )
 
-// reader implements column.Reader for one row group.
+// reader reads one row group.
 type reader struct {
 	file      *File
 	group     int
 	rowsLeft  int64
 	batchRows int64
+	// batchSize is about what a copy of a batch takes, and consumerMemory what it takes to hash them.
+	batchSize, consumerMemory int64
+	// isLarge means that several goroutines would read it sooner.
+	isLarge bool
 	// stopsEarly means that the row group goes on after the last row that is wanted.
 	stopsEarly bool
 	memory     memory
@@ -81,9 +88,11 @@ func (r *reader) openLeaves() error {
 	r.batchRows = min(column.BatchRows, batchBytes/(expanded/r.rowsLeft+1), batchValues/(values/r.rowsLeft+1))
 	r.batchRows = max(r.batchRows, 1)
 	forBatch := bytesPerValue * min(values, r.batchRows*(values/r.rowsLeft+1))
+	r.batchSize = forBatch/bytesPerValue*bytesPerCopy + r.batchRows*(expanded/r.rowsLeft+1)
+	r.consumerMemory, r.isLarge = forBatch+need, expanded > leastShared*int64(r.file.input.PieceSize)
 
 	// Only a page's header tells its size, so this is a guess.
-	if err := r.memory.Expect(forBatch + need + 2*min(all.Size, windowBytes)); err != nil {
+	if err := r.memory.lease.Expect(forBatch + need + 2*min(all.Size, windowBytes)); err != nil {
 		return err
 	}
 	if err := r.memory.Charge(forBatch); err != nil {
@@ -114,25 +123,30 @@ func (r *reader) readAtOnce(all footer.Span) error {
 	return nil
 }
 
-// Next implements column.Reader.
-func (r *reader) Next() (*column.Batch, error) {
-	if r.rowsLeft == 0 {
-		return nil, r.checkEnd()
-	}
+// readBatch reads the next rows, the first of which has this number.
+func (r *reader) readBatch(first int64) error {
 	rows := int(min(r.rowsLeft, r.batchRows))
 	r.rowsLeft -= int64(rows)
-	for _, l := range r.leaves {
-		if err := l.readRows(rows); err != nil {
-			return nil, r.blame(l, err)
-		}
-	}
+	r.batch.First, r.batch.Rows = first, rows
 	for i := range r.columns {
-		if l := r.columns[i].assemble(&r.batch.Columns[i], rows); l != nil {
-			return nil, r.blame(l, damage("has levels that do not fit its lists, or those of its siblings"))
+		if err := r.readColumn(i, rows); err != nil {
+			return err
 		}
 	}
-	r.batch.Rows = rows
-	return &r.batch, nil
+	return nil
+}
+
+// readColumn fills one vector of the batch. Other columns may be read meanwhile.
+func (r *reader) readColumn(i, rows int) error {
+	for _, l := range r.columns[i].leaves {
+		if err := l.readRows(rows); err != nil {
+			return r.blame(l, err)
+		}
+	}
+	if l := r.columns[i].assemble(&r.batch.Columns[i], rows); l != nil {
+		return r.blame(l, damage("has levels that do not fit its lists, or those of its siblings"))
+	}
+	return nil
 }
 
 func (r *reader) checkEnd() error {
@@ -141,11 +155,10 @@ func (r *reader) checkEnd() error {
 			return r.blame(l, damage("has more rows than its row group"))
 		}
 	}
-	return io.EOF
+	return nil
 }
 
-// Close implements column.Reader.
-func (r *reader) Close() {
+func (r *reader) close() {
 	for _, l := range r.leaves {
 		l.close()
 	}

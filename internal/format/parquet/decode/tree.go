@@ -12,6 +12,8 @@ type node struct {
 	kind shape.Kind
 	// leaf is the node itself if that is a scalar, and otherwise any leaf below it.
 	leaf *leaf
+	// leaves are all that are read for it.
+	leaves []*leaf
 	// An entry of the leaf starts a slot if it repeats at no deeper a level than repetition,
 	// and is defined at least to exists. The slot has a value if it is defined to definition.
 	repetition, exists, definition uint8
@@ -44,9 +46,11 @@ func (r *reader) nodes(picks []column.Pick, vectors []column.Vector, fields []sh
 			return nil, profile.Changed.Errorf("its columns are not those that its footer had a moment ago")
 		}
 		at.firstLeaf = firstLeaves[index]
+		before := len(r.leaves)
 		if err := r.planNode(&nodes[i], &picks[i], &vectors[i], &fields[index], at); err != nil {
 			return nil, err
 		}
+		nodes[i].leaves = r.leaves[before:]
 	}
 	return nodes, nil
 }

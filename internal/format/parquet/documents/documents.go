@@ -16,27 +16,32 @@ func Read(f *input.File, ft *footer.Footer, req profile.Request, p *profile.Prof
 		return err
 	}
 	for _, column := range req.JSONColumns {
-		var docs jsondoc.Column
-		reading, err := Strings(f, groups, column, req.Sample, docs.Add)
-		switch {
-		case err != nil:
-			return err
-		case reading.Column == "":
-			continue
-		case reading.Unread != "":
-			p.AddGap(profile.Gap{Check: profile.CheckJSON, Column: reading.Column, Cause: reading.Unread})
-			continue
-		}
-		count := profile.JSONColumnCount(column)
-		// The count is of files, so a column that was named twice adds to it once.
-		if p.EnsureContents().Checked[count] == 0 {
-			p.AddChecked(count, 1)
-		}
-		if err := docs.Store(p, reading.Column, reading.Whole); err != nil {
+		if err := readColumn(f, groups, column, req.Sample, p); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func readColumn(f *input.File, groups []values.RowGroup, column string, sample int, p *profile.Profile) error {
+	lease := f.Lease()
+	defer lease.Release()
+	var docs jsondoc.Column
+	docs.ChargeTo(lease)
+	reading, err := Strings(f, groups, column, sample, docs.Add)
+	switch {
+	case err != nil || reading.Column == "":
+		return err
+	case reading.Unread != "":
+		p.AddGap(profile.Gap{Check: profile.CheckJSON, Column: reading.Column, Cause: reading.Unread})
+		return nil
+	}
+	count := profile.JSONColumnCount(column)
+	// The count is of files, so a column that was named twice adds to it once.
+	if p.EnsureContents().Checked[count] == 0 {
+		p.AddChecked(count, 1)
+	}
+	return docs.Store(p, reading.Column, reading.Whole)
 }
 
 // Gaps lists what goes unchecked in a file whose columns cannot be read at all.

@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"bufio"
 	"bytes"
 	"io"
 
@@ -24,6 +25,11 @@ func (t *Text) Declare(encoding *textfile.Encoding) *textfile.Encoding {
 
 // transcode starts the text again, through a decoder.
 func (t *Text) transcode(encoding *textfile.Encoding) {
+	if t.remaining > 0 {
+		// A decoder asks for 4 KiB at a time, and each would be a request.
+		readSize := min(t.remaining, compressedReadSize)
+		t.from, t.codecMemory = bufio.NewReaderSize(t.from, int(readSize)), readSize
+	}
 	t.from, t.remaining = encoding.NewReader(io.MultiReader(bytes.NewReader(t.buffer), t.from)), -1
 	t.buffer, t.ended = nil, false
 }

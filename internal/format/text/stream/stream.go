@@ -8,8 +8,10 @@ import (
 	"errors"
 	"io"
 
+	"lakesweep/internal/column"
 	"lakesweep/internal/format/codec"
 	"lakesweep/internal/format/input"
+	"lakesweep/internal/format/pieces"
 	"lakesweep/internal/textfile"
 )
 
@@ -18,7 +20,7 @@ const (
 	// a shorter file, and over the first chunk of one that cannot be read from the middle.
 	ChunkSize = 2 << 20
 	// MaxRecord is the size of the largest document or row.
-	MaxRecord = 64 << 20
+	MaxRecord = pieces.MaxRecord
 
 	// headSize is how much input.File has already read, to tell the file's format.
 	headSize = 64 << 10
@@ -38,7 +40,9 @@ type Text struct {
 	UTF16 bool
 
 	file *input.File
-	from io.Reader
+	// from gives the text, and stored the file's own bytes.
+	from   io.Reader
+	stored *pieces.Fetcher
 	// remaining is how many more bytes from will give, or -1 if that is unknown.
 	remaining int64
 	// buffer[start:] is read and not yet discarded.
@@ -54,6 +58,7 @@ type Text struct {
 	codecMemory, bufferMemory int64
 	// releases give back each reservation.
 	releases []func()
+	leases   []*input.Lease
 }
 
 // Open decompresses a file, decodes it if it is UTF-16, and skips its byte-order mark.
@@ -63,7 +68,8 @@ func Open(f *input.File) (*Text, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Text{file: f, from: io.NewSectionReader(f, 0, f.Size), remaining: f.Size}
+	stored := pieces.NewFetcher(f, 0, f.Size)
+	t := &Text{file: f, from: stored, stored: stored, remaining: f.Size}
 	if err = t.decompress(head); err == nil {
 		err = t.decode()
 	}
@@ -82,8 +88,20 @@ func (t *Text) Close() {
 	for _, release := range t.releases {
 		release()
 	}
-	t.releases = nil
+	for _, lease := range t.leases {
+		lease.Release()
+	}
+	t.releases, t.leases = nil, nil
 }
+
+// Lease returns one that lasts until Close, for what a reader builds from the text. Insist on it only after a Peek.
+func (t *Text) Lease() *input.Lease {
+	t.leases = append(t.leases, t.file.Lease())
+	return t.leases[len(t.leases)-1]
+}
+
+// Crew may help to profile the text.
+func (t *Text) Crew() column.Crew { return t.file.Crew }
 
 // Context ends when the work is given up.
 func (t *Text) Context() context.Context { return t.file.Context() }
@@ -101,8 +119,8 @@ func (t *Text) decompress(head []byte) error {
 		return err
 	}
 	// The head is not requested from the store a second time.
-	rest := io.NewSectionReader(t.file, int64(len(head)), t.file.Size-int64(len(head)))
-	decompressor, err := compression.Open(io.MultiReader(bytes.NewReader(head), rest), int(readSize))
+	t.stored = pieces.NewFetcher(t.file, int64(len(head)), t.file.Size)
+	decompressor, err := compression.Open(io.MultiReader(bytes.NewReader(head), t.stored), int(readSize))
 	if err != nil {
 		return err
 	}
@@ -211,24 +229,4 @@ func (t *Text) Seekable() *io.SectionReader {
 		return nil
 	}
 	return io.NewSectionReader(t.file, t.origin, t.file.Size-t.origin)
-}
-
-// Section returns a part of a seekable text, for another goroutine to read into
-// its buffer. The caller reserves that memory, and must peek at no more than fits.
-func (t *Text) Section(start, end int64, buffer []byte) *Text {
-	return &Text{
-		file:      t.file,
-		from:      io.NewSectionReader(t.Seekable(), start, end-start),
-		remaining: end - start,
-		buffer:    buffer[:0],
-	}
-}
-
-// CountLines counts the line ends in text: LF, or in text without any, CR. A piece of
-// a longer text should not end between CR and LF.
-func CountLines(text []byte) int64 {
-	if n := bytes.Count(text, []byte{'\n'}); n > 0 {
-		return int64(n)
-	}
-	return int64(bytes.Count(text, []byte{'\r'}))
 }

@@ -92,13 +92,6 @@ func TestTheTextIsTheSameHoweverItIsSaved(t *testing.T) {
 	}
 }
 
-func TestASectionStartsAfterTheMark(t *testing.T) {
-	section := open(t, []byte("\ufeff0123456789")).Section(2, 6, make([]byte, 8))
-	if got, last, err := section.Peek(8); string(got) != "2345" || !last || err != nil {
-		t.Errorf("got %q, %t, %v", got, last, err)
-	}
-}
-
 func TestACutStreamIsTruncated(t *testing.T) {
 	data := gzipped(numberedLines(20_000))
 	_, err := readToEnd(open(t, data[:len(data)-100]), 10_000)
