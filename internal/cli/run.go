@@ -37,7 +37,7 @@ func (f *runFlags) register(command *cobra.Command) {
 	f.registerBasics(command)
 	flags := command.Flags()
 	flags.StringArrayVar(&f.outs, "out", nil,
-		"also write a `FILE`, here or in a bucket: .json, .csv, .yaml, .html, .md, .xml, .prom, "+
+		"also write a `FILE`, here or in a bucket: .json, .csv, .yaml, .html, .md, .xml, .sarif, .prom, "+
 			"or .parquet for the rows that differ (repeatable)")
 	flags.StringVar(&f.failOn, "fail-on", "fail",
 		"`WHAT` fails the run: fail, warn, or new for only the failures that --state did not know")

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"lakesweep/internal/policy"
+	"lakesweep/internal/shape"
 	"lakesweep/internal/words"
 )
 
@@ -21,6 +22,8 @@ type Binding struct {
 	Tables map[string]*Table
 	// Missing names the contract's tables that the lake lacks.
 	Missing []string
+
+	missing map[string]*Table
 }
 
 // LakeName returns the last part of a lake's path or URL.
@@ -35,7 +38,7 @@ func LakeName(location string) string {
 // part; the lake's own name stands for a table at its root. A contract of one
 // table that names none of them covers them all.
 func (c *Contract) Bind(lake string, tables []string) *Binding {
-	b := &Binding{Tables: map[string]*Table{}}
+	b := &Binding{Tables: map[string]*Table{}, missing: map[string]*Table{}}
 	lastPart := func(table string) string {
 		if table == rootTable {
 			table = lake
@@ -58,6 +61,7 @@ func (c *Contract) Bind(lake string, tables []string) *Binding {
 	default:
 		for _, t := range unused {
 			b.Missing = append(b.Missing, t.path())
+			b.missing[t.path()] = t
 		}
 	}
 	return b
@@ -98,6 +102,19 @@ func (b *Binding) pair(
 }
 
 func (t *Table) path() string { return strings.Trim(cmp.Or(t.PhysicalName, t.Name), "/") }
+
+// Line returns where the contract declares a table's column, or else the nearest thing that holds it. It is 0 if
+// the contract has no such table, or no text.
+func (b *Binding) Line(table, column string) int {
+	t := cmp.Or(b.Tables[table], b.missing[table])
+	if t == nil {
+		return 0
+	}
+	for column != "" && t.Lines[shape.KeyOf(column)] == 0 {
+		column = column[:max(strings.LastIndexAny(column, ".[{"), 0)]
+	}
+	return t.Lines[shape.KeyOf(column)]
+}
 
 // Mismatch explains a binding that covers no table.
 func (b *Binding) Mismatch() string {

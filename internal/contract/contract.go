@@ -27,6 +27,8 @@ type Table struct {
 	FileShape *shape.Shape
 	// Unchecked holds the clauses that a footer cannot answer, of this table and of the whole contract.
 	Unchecked []finding.Gap
+	// Lines holds where the text declares each property, by its path, and under "" the table itself.
+	Lines map[shape.ColumnKey]int
 }
 
 // Column is a property. With neither Physical nor Logical, any type will do.

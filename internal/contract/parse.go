@@ -140,6 +140,7 @@ func gaps(column string, clauses []string) (list []finding.Gap) {
 
 func (e *element) table(contractGaps []finding.Gap) *Table {
 	t := &Table{Name: strings.TrimSpace(e.text("name")), PhysicalName: strings.TrimSpace(e.text("physicalName"))}
+	t.Lines = map[shape.ColumnKey]int{"": e.node.Line}
 	t.Unchecked = slices.Concat(contractGaps, gaps("", e.unchecked(tableKeys)))
 	if t.Name == "" && t.PhysicalName == "" {
 		e.fail(e.node, "a table has no name")

@@ -53,6 +53,7 @@ func (e *element) property(t *Table, path string, c *Column, depth int) {
 		e.fail(e.node, "properties nest more than %d deep", shape.MaxDepth)
 		return
 	}
+	t.Lines[shape.KeyOf(path)] = e.node.Line
 	e.logicalType(path, c)
 	understood := e.physicalType(path, c)
 	c.Required = e.flag("required") || c.Required

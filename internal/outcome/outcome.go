@@ -25,6 +25,10 @@ type Run struct {
 	Coverage verdict.Coverage `json:"-"`
 	// Incomplete says why the run cannot pass, whatever its findings. Decide words it from Coverage.
 	Incomplete []string `json:"incomplete,omitempty"`
+	// Proof is nil if nothing was judged, and in a run that an earlier release stored.
+	Proof *Proof `json:"proof,omitempty"`
+	// Limits holds all that qualifies the verdict, beside Incomplete and Scope.
+	Limits []Limit `json:"limits,omitempty"`
 
 	RunID    string            `json:"run_id"`
 	Version  string            `json:"lakesweep_version"`
@@ -76,6 +80,8 @@ type Run struct {
 
 	// Details gives the whole of what the lists cap. It may be nil.
 	Details Details `json:"-"`
+	// ContractLine returns the line of the contract that is nearest to a table's column, or 0. It may be nil.
+	ContractLine func(table, column string) int `json:"-"`
 	// ProposedMapping is nil unless the run failed or it was asked for, and something seems to have been renamed.
 	ProposedMapping *mapping.Mapping `json:"-"`
 	// DifferingRows yields rows with their values, if they were asked for. It may be nil.
@@ -159,7 +165,7 @@ type Severities struct {
 	Info int64 `json:"info"`
 }
 
-// Table sums up one table of the target.
+// Table sums up one table of the target, or one that only the source has.
 type Table struct {
 	Name string `json:"name"`
 	// Format and Version are set for a table that was read by its log.
@@ -167,6 +173,15 @@ type Table struct {
 	Version    string `json:"version,omitempty"`
 	Partitions int64  `json:"partitions"`
 	Rows       Rows   `json:"rows"`
+	// SourceRows is set in a cutover, and SourceName if the source calls the table otherwise.
+	SourceRows *Rows  `json:"source_rows,omitempty"`
+	SourceName string `json:"source_name,omitempty"`
+	// UnreadFiles counts the files, of both sides, whose rows are missing from those counts.
+	UnreadFiles int64 `json:"unread_files,omitempty"`
+	// Proved holds the aspects that were proved for all of its rows, and ProvedInPart
+	// those that were too, but not in all of its columns.
+	Proved       []finding.Aspect `json:"proved,omitempty"`
+	ProvedInPart []finding.Aspect `json:"proved_in_part,omitempty"`
 	// Files counts the files judged, and FailingFiles those with a failing finding.
 	Files        int64 `json:"files"`
 	FailingFiles int64 `json:"failing_files"`

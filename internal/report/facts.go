@@ -33,6 +33,12 @@ func lakeFacts(run *outcome.Run) []fact {
 		literalFact("Target", run.Target),
 		literalFact("Source", run.Source),
 		literalFact("Contract", run.Contract),
+	)
+}
+
+// listingFacts says which of the lake's files that was.
+func listingFacts(run *outcome.Run) []fact {
+	return nonEmptyFacts(
 		proseFact("Scope", scopePhrase(run.Scope)),
 		proseFact("Listed", utcPhrase(run.ListedAt)),
 		literalFact("Files digest", run.FilesDigest),
@@ -83,6 +89,15 @@ func costPhrase(cost outcome.Cost) string {
 		words.Bytes(cost.Bytes))
 }
 
+// sizePhrase says how large the lake is.
+func sizePhrase(run *outcome.Run) string {
+	size := words.Count(run.TableCount, "table") + ", " + words.Count(run.PartitionCount, "partition")
+	if run.Command == "catalog" {
+		return size
+	}
+	return size + ", " + rowsPhrase(run.Rows) + " rows" + sourceRowsPhrase(run)
+}
+
 // sourceRowsPhrase follows the target's row count. It is empty outside a cutover.
 func sourceRowsPhrase(run *outcome.Run) string {
 	if run.SourceRows == nil {
@@ -95,7 +110,18 @@ func sourceRowsPhrase(run *outcome.Run) string {
 const wholeLake = "everything"
 
 func scopePhrase(scope outcome.StatedScope) string {
-	var parts []string
+	parts := narrowings(scope)
+	if len(parts) == 0 {
+		parts = append(parts, wholeLake)
+	}
+	if scope.TableDepth != nil {
+		parts = append(parts, fmt.Sprintf("tables at depth %d", *scope.TableDepth))
+	}
+	return strings.Join(parts, "; ")
+}
+
+// narrowings says each way in which a run left out part of a lake.
+func narrowings(scope outcome.StatedScope) (parts []string) {
 	if len(scope.Tables) > 0 {
 		parts = append(parts, "only the tables "+strings.Join(scope.Tables, ", "))
 	}
@@ -111,13 +137,7 @@ func scopePhrase(scope outcome.StatedScope) string {
 	if scope.Manifest != "" {
 		parts = append(parts, "only what "+scope.Manifest+" lists")
 	}
-	if len(parts) == 0 {
-		parts = append(parts, wholeLake)
-	}
-	if scope.TableDepth != nil {
-		parts = append(parts, fmt.Sprintf("tables at depth %d", *scope.TableDepth))
-	}
-	return strings.Join(parts, "; ")
+	return parts
 }
 
 func leftOutPhrase(leftOut map[string][]string) string {
@@ -129,7 +149,7 @@ func leftOutPhrase(leftOut map[string][]string) string {
 		}
 		phrases = append(phrases, phrase)
 	}
-	return words.List(phrases, 5)
+	return strings.Join(phrases, ", ")
 }
 
 // tablePhrase names a table, which has no name when it is the whole lake.
@@ -145,12 +165,19 @@ func failOnPhrase(run *outcome.Run) string {
 // mostUnusedWaivers is how many a note names. The JSON report has them all.
 const mostUnusedWaivers = 10
 
-// notesOf returns the run's notes, after one that names its unused waivers.
+// notesOf returns the notes that are not among the run's limits, after one that names its unused waivers.
 func notesOf(run *outcome.Run) []string {
+	isLimit := map[string]bool{}
+	for _, l := range run.Limits {
+		for _, item := range l.Items {
+			isLimit[item] = true
+		}
+	}
+	notes := slices.DeleteFunc(slices.Clone(run.Notes), func(note string) bool { return isLimit[note] })
 	if len(run.UnusedWaivers) == 0 {
-		return run.Notes
+		return notes
 	}
 	note := fmt.Sprintf("%s matched nothing: %s.",
 		words.Count(len(run.UnusedWaivers), "waiver"), words.List(run.UnusedWaivers, mostUnusedWaivers))
-	return append([]string{note}, run.Notes...)
+	return append([]string{note}, notes...)
 }

@@ -122,8 +122,23 @@ func cleanRun() *outcome.Run {
 		Files:     verdict.Files{Listed: 270, Read: 270},
 		Tables:    []verdict.Table{{Name: "orders", Files: 270, Whole: true, Compared: true}},
 	}
+	run.Tables[0].Proved = []finding.Aspect{finding.Shapes}
+	run.Proof = proofOf(2_700_000, finding.Shapes)
 	run.Decide()
 	return run
+}
+
+// proofOf proves some aspects for all of some rows, and checks no other.
+func proofOf(rows int64, aspects ...finding.Aspect) *outcome.Proof {
+	proof := &outcome.Proof{Total: outcome.Amount{Rows: rows}, Listed: true}
+	for _, aspect := range finding.Aspects {
+		claim := outcome.Claim{Aspect: aspect, Uncompared: proof.Total}
+		if slices.Contains(aspects, aspect) {
+			claim = outcome.Claim{Aspect: aspect, Checked: true, Proved: proof.Total}
+		}
+		proof.Claims = append(proof.Claims, claim)
+	}
+	return proof
 }
 
 // driftedRun is a cutover whose region "eu" goes wrong on 2 March, with a file in quarantine.
@@ -145,6 +160,10 @@ func driftedRun() *outcome.Run {
 	run.QuarantineReasons = map[profile.Reason]int64{profile.Truncated: 1}
 	gap := finding.Gap{Check: "stats", Column: "note", Reason: "no statistics"}
 	run.NotChecked = []outcome.Gap{{Gap: gap, Table: "orders", Count: 3}}
+	run.Limits = []outcome.Limit{{Kind: outcome.LimitGaps, Items: []string{"stats of note in orders: no statistics"}}}
+	run.Proof = proofOf(2_700_000, finding.Shapes, finding.Counts)
+	run.Proof.Claims[0].Proved.Rows, run.Proof.Claims[0].Failing.Rows = 2_430_000, 270_000
+	run.Tables[0].SourceRows, run.Tables[0].Proved = run.SourceRows, []finding.Aspect{finding.Counts}
 	run.Findings = driftedFindings()
 	run.Details = driftedEvidence()
 	run.Decide()
@@ -229,8 +248,12 @@ func runNamed(name string) *outcome.Run {
 	run.Labels = map[string]string{name: name}
 	run.Scope = outcome.StatedScope{Where: names, Exclude: names, Manifest: name}
 	run.Coverage.Obstacles = []verdict.Shortfall{{Sentence: name}}
-	run.Checked, run.Notes = names, names
-	run.Tables[0].Name = name
+	run.Checked, run.Notes = names, []string{"See " + name}
+	run.Tables[0].Name, run.Tables[0].SourceName = name, name
+	run.Limits = []outcome.Limit{
+		{Kind: outcome.LimitWaivers, Items: names},
+		{Kind: outcome.LimitGaps, Summary: name, Items: slices.Repeat(names, limitLines)},
+	}
 	run.NotChecked = []outcome.Gap{{Gap: finding.Gap{Check: "stats", Column: name, Reason: name}, Table: name}}
 	run.Quarantine = []outcome.Quarantined{{Path: name, Side: outcome.Target, Reason: profile.Corrupt, Message: name}}
 	run.Findings = []finding.Finding{{
@@ -259,6 +282,8 @@ func crowdedRun(name string) *outcome.Run {
 	run.Findings = slices.Repeat(run.Findings, n)
 	run.Quarantine = slices.Repeat(run.Quarantine, n)
 	run.Notes = slices.Repeat(run.Notes, n)
+	run.Files.Quarantined = n
+	run.Limits[1].Summary, run.Limits[1].Items = "5,000 gaps", slices.Repeat([]string{name}, n)
 	run.Tables = slices.Repeat(run.Tables, n)
 	run.TableCount = n
 	for i := range run.Findings {

@@ -29,6 +29,7 @@ var formats = []Format{
 	{Extension: ".html", Write: writeHTML},
 	{Extension: ".md", Write: writeMarkdown},
 	{Extension: ".xml", Write: writeJUnit},
+	{Extension: ".sarif", Write: writeSARIF},
 	{Extension: ".prom", Write: writeProm},
 	{Extension: ".parquet", Write: writeRows, Rows: true},
 }

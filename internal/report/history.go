@@ -33,6 +33,10 @@ type PastRun struct {
 	Files     outcome.Files      `json:"files"`
 	Findings  outcome.Severities `json:"finding_counts"`
 	DriftRate float64            `json:"drift_rate"`
+	// Proof is absent if the run judged nothing, or was stored without one.
+	Proof *outcome.Proof `json:"proof,omitempty"`
+	// Limited means that something qualifies the verdict, such as a waiver or a narrowed scope.
+	Limited bool `json:"limited,omitempty"`
 }
 
 // Drift sums up one table over the runs that had one label. If Label is empty, it covers all runs.
@@ -74,6 +78,8 @@ func newPastRun(run *outcome.Run) PastRun {
 		Files:     run.Files,
 		Findings:  run.FindingCounts,
 		DriftRate: share(failing, files),
+		Proof:     run.Proof,
+		Limited:   isLimited(run),
 	}
 }
 
@@ -106,6 +112,19 @@ func sumDrift(runs []*outcome.Run) []Drift {
 	return rows
 }
 
+// provedPhrase says, as one word, what the run proved for every row.
+func (r *PastRun) provedPhrase() string {
+	if r.Proof == nil {
+		return "-"
+	}
+	whole, inPart := r.Proof.ForEveryRow()
+	phrase := provedPhrase(slices.Concat(whole, inPart), nil, ",")
+	if r.Limited {
+		phrase += "*"
+	}
+	return phrase
+}
+
 const maxDriftRows = 40
 
 // WriteText writes the history as two tables.
@@ -116,12 +135,15 @@ func (h History) WriteText(w io.Writer, terminal Terminal) error {
 		return p.writeTo(w)
 	}
 	percent := func(rate float64) string { return fmt.Sprintf("%.3g%%", 100*rate) }
-	p.line("RUN\tVERDICT\tFILES\tFAIL\tWARN\tDRIFT\tTARGET\tLABELS")
+	p.line("RUN\tVERDICT\tFILES\tFAIL\tWARN\tDRIFT\tPROVED\tTARGET\tLABELS")
 	for _, run := range h.Runs {
 		labels := cmp.Or(strings.Join(labelPairs(run.Labels), " "), "-")
-		p.line("%s\t%s\t%s\t%d\t%d\t%s\t%s\t%s",
+		p.line("%s\t%s\t%s\t%d\t%d\t%s\t%s\t%s\t%s",
 			run.RunID, run.Verdict, words.Number(run.Files.Listed), run.Findings.Fail, run.Findings.Warn,
-			percent(run.DriftRate), p.shortPath(run.Target), labels)
+			percent(run.DriftRate), run.provedPhrase(), p.shortPath(run.Target), labels)
+	}
+	if slices.ContainsFunc(h.Runs, func(run PastRun) bool { return run.Proof != nil && run.Limited }) {
+		p.line("* within limits, such as waivers, columns left out or a narrowed scope")
 	}
 	p.line("\nTABLE\tLABEL\tRUNS\tFILES\tFAILING\tDRIFT\tTARGET")
 	shown, more := capList(h.Drift, maxDriftRows)

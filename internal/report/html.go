@@ -17,18 +17,19 @@ import (
 	"lakesweep/internal/words"
 )
 
-// htmlMaxBytes is the largest size of a page, so that it can be attached anywhere.
+// htmlMaxBytes is the largest size of a page, so that it can be attached anywhere. Only what
+// limits a pass can make it larger.
 const htmlMaxBytes = 1_900_000
 
 // These cap the lists of a page. If very long names still make it too large, they are halved until it fits.
 const (
-	htmlFindings  = 400
-	htmlRows      = 200
-	htmlMaps      = 24
-	htmlSchemas   = 12
-	htmlTrends    = 24
-	htmlReasons   = 10
-	htmlSentences = 50
+	htmlFindings   = 400
+	htmlRows       = 200
+	htmlGridRows   = 2000
+	htmlLimitItems = 40
+	htmlMaps       = 24
+	htmlSchemas    = 12
+	htmlTrends     = 24
 )
 
 var (
@@ -42,23 +43,25 @@ var (
 
 var htmlTemplate = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("page").Funcs(template.FuncMap{
-		"name":     func(text string) string { return boundedText(text, 240) },
-		"prose":    func(text string) string { return boundedText(text, 1000) },
-		"table":    func(name string) string { return boundedText(tablePhrase(name), 120) },
-		"number":   words.Number[int64],
-		"length":   words.Number[int],
-		"count":    words.Count[int64],
-		"rows":     rowsPhrase,
-		"seconds":  secondsPhrase,
-		"utc":      utcPhrase,
-		"extent":   extentPhrase,
-		"between":  rangePhrase,
-		"cause":    causePhrase,
-		"earlier":  earlierReadings,
-		"reading":  readingPhrase,
-		"writers":  func(writers []string) string { return words.List(writers, maxExamples) },
-		"examples": firstExamples[string],
-		"causes":   firstExamples[finding.Cause],
+		"name":               func(text string) string { return boundedText(text, 240) },
+		"prose":              func(text string) string { return boundedText(text, 1000) },
+		"whole":              words.Printable,
+		"table":              func(name string) string { return boundedText(tablePhrase(name), 120) },
+		"number":             words.Number[int64],
+		"length":             words.Number[int],
+		"count":              words.Count[int64],
+		"nothingProved":      func() string { return nothingProved },
+		"quarantineExamples": quarantineExamples,
+		"footnote":           footnoteOf,
+		"utc":                utcPhrase,
+		"extent":             extentPhrase,
+		"between":            rangePhrase,
+		"cause":              causePhrase,
+		"earlier":            earlierReadings,
+		"reading":            readingPhrase,
+		"writers":            func(writers []string) string { return words.List(writers, maxExamples) },
+		"examples":           firstExamples[string],
+		"causes":             firstExamples[finding.Cause],
 	}).Parse(htmlSource))
 })
 
@@ -90,19 +93,34 @@ type htmlPage struct {
 	Kind, Summary       string
 	LakeFacts, RunFacts []fact
 
-	Findings, Fixed                               htmlList[*finding.Finding]
-	Quarantine                                    htmlList[outcome.Quarantined]
-	Tables                                        htmlList[htmlTable]
-	Maps                                          htmlList[*htmlMap]
-	Schemas                                       htmlList[*htmlSchema]
-	Charts                                        htmlList[*htmlChart]
-	Trends                                        htmlList[*htmlTrend]
-	IncompleteReasons, Checked, NotChecked, Notes htmlList[string]
+	Claims []claim
+	Limits []limit
+	Grid   *tableGrid
+	Notes  []string
+	// Folded is set once the rest of the page has been made to fit.
+	Folded []limit
+
+	Tables          htmlList[tableRow]
+	Findings, Fixed htmlList[*finding.Finding]
+	Quarantine      htmlList[outcome.Quarantined]
+	Maps            htmlList[*htmlMap]
+	Schemas         htmlList[*htmlSchema]
+	Charts          htmlList[*htmlChart]
+	Trends          htmlList[*htmlTrend]
 
 	Style      template.CSS
 	Script     template.JS
 	ScriptHash string
 }
+
+// htmlGrid is some rows of the grid of tables.
+type htmlGrid struct {
+	*tableGrid
+	Rows []tableRow
+}
+
+// GridOf is for the template, whose parts take one argument.
+func (p *htmlPage) GridOf(rows []tableRow) htmlGrid { return htmlGrid{p.Grid, rows} }
 
 // writeHTML writes one page that loads nothing else. Only its filter needs JavaScript.
 func writeHTML(w io.Writer, run *outcome.Run) error {
@@ -113,12 +131,18 @@ func writeHTML(w io.Writer, run *outcome.Run) error {
 			return err
 		}
 		if out.Len() <= htmlMaxBytes {
-			_, err := out.WriteTo(w)
-			return err
+			page.addLimitsInFull()
+			return htmlTemplate().Execute(w, page)
 		}
 		out.Reset()
 		page.halveLists()
 	}
+}
+
+// addLimitsInFull adds what may be of any length.
+func (p *htmlPage) addLimitsInFull() {
+	p.Folded = foldedLimits(p.Limits)
+	p.Tables.Shown = slices.Concat(p.Tables.Shown, p.Grid.limitingAPass(p.Grid.All[len(p.Tables.Shown):]))
 }
 
 func (p *htmlPage) halveLists() {
@@ -128,8 +152,7 @@ func (p *htmlPage) halveLists() {
 		return
 	}
 	lists := []interface{ halve() }{
-		&p.Findings, &p.Fixed, &p.Quarantine, &p.Tables, &p.Maps, &p.Schemas, &p.Trends, &p.Charts,
-		&p.IncompleteReasons, &p.Checked, &p.NotChecked, &p.Notes,
+		&p.Findings, &p.Fixed, &p.Tables, &p.Quarantine, &p.Maps, &p.Schemas, &p.Trends, &p.Charts,
 	}
 	for _, list := range lists {
 		list.halve()
@@ -143,23 +166,23 @@ func newHTMLPage(run *outcome.Run) *htmlPage {
 	script := strings.ReplaceAll(htmlScript, "\r\n", "\n")
 	hash := sha256.Sum256([]byte(script))
 	page := &htmlPage{
-		Run:               run,
-		Kind:              htmlRunKind(run),
-		Summary:           verdictPhrase(run),
-		LakeFacts:         lakeFacts(run),
-		RunFacts:          runFacts(run),
-		Findings:          newHTMLList(findings, htmlFindings),
-		Fixed:             newHTMLList(worstFirst(run.Fixed), htmlRows),
-		Quarantine:        newHTMLList(run.Quarantine, htmlRows),
-		Tables:            newHTMLList(tables, htmlRows),
-		IncompleteReasons: newHTMLList(incompleteReasons(run), htmlReasons),
-		Checked:           newHTMLList(run.Checked, htmlSentences),
-		NotChecked:        newHTMLList(notCheckedPhrases(run), htmlSentences),
-		Notes:             newHTMLList(notesOf(run), htmlSentences),
-		Style:             template.CSS(htmlStyle),
-		Script:            template.JS(script),
-		ScriptHash:        base64.StdEncoding.EncodeToString(hash[:]),
+		Run:        run,
+		Kind:       htmlRunKind(run),
+		Summary:    verdictPhrase(run),
+		LakeFacts:  lakeFacts(run),
+		Claims:     claimsOf(run),
+		Limits:     limitsOf(run, htmlLimitItems),
+		Notes:      shortened(notesOf(run), htmlLimitItems),
+		Grid:       newTableGrid(run),
+		RunFacts:   slices.Concat([]fact{proseFact("Lake", sizePhrase(run))}, listingFacts(run), runFacts(run)),
+		Findings:   newHTMLList(findings, htmlFindings),
+		Fixed:      newHTMLList(worstFirst(run.Fixed), htmlRows),
+		Quarantine: newHTMLList(run.Quarantine, htmlRows),
+		Style:      template.CSS(htmlStyle),
+		Script:     template.JS(script),
+		ScriptHash: base64.StdEncoding.EncodeToString(hash[:]),
 	}
+	page.Tables = newHTMLList(page.Grid.All, htmlGridRows)
 	if run.Details != nil {
 		page.addCharts(tables)
 		page.Charts = newHTMLCharts(run.Details, tables)

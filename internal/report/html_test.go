@@ -65,7 +65,7 @@ func TestHTMLHasWhatASignOffNeeds(t *testing.T) {
 		"Lakesweep: fail", "where dt>=2026-01-01", run.FilesDigest, run.PolicyDigest, "2026-04-01 02:00:01 UTC",
 		"First failure: dt=2026-03-02", "30 failing, 105 with a warning, 135 clean",
 		"6 columns, 3 changes", "Quantiles over time",
-		"The file ends before its footer.", "stats, orders, note: no statistics (3 times)")
+		"The file ends before its footer.", "stats of note in orders: no statistics")
 	mustContain(t, page, `<div class="axis"><code>dt=0</code><code>dt=89</code>`)
 	if strings.Contains(page, "ZgotmplZ") {
 		t.Error("the template refused a value")

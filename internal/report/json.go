@@ -2,6 +2,7 @@ package report
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -22,9 +23,9 @@ func WriteJSON(w io.Writer, run *outcome.Run) error {
 	capped.Quarantine, _ = capList(run.Quarantine, jsonMaxItems)
 	capped.NotChecked, _ = capList(run.NotChecked, jsonMaxItems)
 	if len(run.Tables) > jsonMaxItems {
-		// The tables that have a failing file come first.
+		// The tables that have a failing file come first, and then those of which least was proved.
 		capped.Tables = slices.SortedStableFunc(slices.Values(run.Tables), func(a, b outcome.Table) int {
-			return int(min(b.FailingFiles, 1) - min(a.FailingFiles, 1))
+			return cmp.Or(cmp.Compare(min(b.FailingFiles, 1), min(a.FailingFiles, 1)), len(a.Proved)-len(b.Proved))
 		})[:jsonMaxItems]
 	}
 	return EncodeJSON(w, &capped)

@@ -5,6 +5,7 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"lakesweep/internal/finding"
@@ -112,7 +113,7 @@ func newJUnitSuite(run *outcome.Run) junitSuite {
 	}
 	suite.Name = junitText("lakesweep " + run.Target)
 	suite.Time = fmt.Sprintf("%.3f", run.Cost.Seconds)
-	for _, f := range append(lakeFacts(run), runFacts(run)...) {
+	for _, f := range slices.Concat(lakeFacts(run), listingFacts(run), runFacts(run)) {
 		name := strings.ReplaceAll(strings.ToLower(f.Name), " ", "_")
 		suite.Properties = append(suite.Properties, junitProperty{name, junitText(f.Value)})
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"lakesweep/internal/finding"
@@ -13,19 +14,24 @@ import (
 	"lakesweep/internal/words"
 )
 
-// markdownMaxBytes leaves room in a GitHub comment, which holds 65,536 characters.
+// markdownMaxBytes leaves room in a GitHub comment, which holds 65,536 characters. Only
+// what limits a pass can make a page longer, and it leaves the rest half of this.
 const markdownMaxBytes = 60_000
 
 // markdownMaxItems caps each list. If very long names still make the page too large, it is halved.
 const markdownMaxItems = 40
+
+// markdownTables is how many of a cutover's tables may follow the findings, beside those that limit a pass.
+const markdownTables = 100
 
 var markdownIcons = map[finding.Verdict]string{finding.Passed: "✅", finding.Failed: "❌", finding.Incomplete: "⚠️"}
 
 // writeMarkdown writes a pull request's comment or a job summary.
 func writeMarkdown(w io.Writer, run *outcome.Run) error {
 	page := &markdownPage{run: run, findings: worstFirst(run.Findings), limit: markdownMaxItems}
+	page.grid = newTableGrid(run)
 	page.write()
-	for page.Len() > markdownMaxBytes && page.limit > 0 {
+	for page.isTooLong() && page.limit > 0 {
 		page.limit /= 2
 		page.write()
 	}
@@ -37,8 +43,16 @@ type markdownPage struct {
 	bytes.Buffer
 	run      *outcome.Run
 	findings []*finding.Finding
-	// limit caps each list.
+	limits   []limit
+	grid     *tableGrid
+	// limit caps each list of findings or files.
 	limit int
+	// uncut is the size of the part that no cap applies to.
+	uncut int
+}
+
+func (p *markdownPage) isTooLong() bool {
+	return p.Len() > markdownMaxBytes && p.Len()-p.uncut > markdownMaxBytes/2
 }
 
 func (p *markdownPage) line(format string, args ...any) { fmt.Fprintf(p, format+"\n", args...) }
@@ -47,22 +61,82 @@ func (p *markdownPage) line(format string, args ...any) { fmt.Fprintf(p, format+
 func (p *markdownPage) write() {
 	run := p.run
 	p.Reset()
+	p.limits = limitsOf(run, p.limit)
 	p.line("## %s Lakesweep: %s\n", markdownIcons[run.Verdict], run.Verdict)
-	p.line("**%s** %s of %s judged, in %s of %s.\n",
-		verdictPhrase(run), words.Number(run.Files.Judged()), words.Count(run.Files.Listed, "file"),
-		words.Count(run.PartitionCount, "partition"), words.Count(run.TableCount, "table"))
-	p.facts(append(lakeFacts(run), proseFact("Rows", rowsPhrase(run.Rows)+sourceRowsPhrase(run))))
-	p.list("### Incomplete", incompleteReasons(run))
+	p.line("**%s**\n", verdictPhrase(run))
+	p.facts(lakeFacts(run))
+	p.proof()
+	p.tables(p.grid.Top)
 	p.findingTable("Findings", p.findings)
 	p.findingDetails()
 	p.quarantine()
 	p.findingTable("Fixed since the last run", worstFirst(run.Fixed))
-	p.list("### Not checked", notCheckedPhrases(run))
-	p.list("### Notes", notesOf(run))
+	before := p.Len()
+	p.inFull()
+	if run.ExitVerdict() == finding.Passed {
+		p.uncut = p.Len() - before
+	}
+	p.list("### Notes", shortened(notesOf(run), max(p.limit, 1)))
 	p.line("<details><summary>About this run</summary>\n")
-	p.facts(runFacts(run))
-	p.list("Checked:", run.Checked)
+	p.facts(slices.Concat([]fact{proseFact("Lake", sizePhrase(run))}, listingFacts(run), runFacts(run)))
+	p.list("Checked:", shortened(run.Checked, max(p.limit, 1)))
 	p.line("</details>")
+}
+
+// inFull writes what the top had no room for.
+func (p *markdownPage) inFull() {
+	folded, rest := foldedLimits(p.limits), p.grid.rest(markdownTables*p.limit/markdownMaxItems)
+	if len(folded)+len(rest) > 0 {
+		p.line("### %s\n", inFull)
+	}
+	for _, l := range folded {
+		p.list("#### "+l.Label, l.Items)
+	}
+	p.tables(rest)
+}
+
+var markdownTones = map[string]string{"pass": "✅", "warn": "⚠️", "fail": "❌", "none": "➖"}
+
+func (p *markdownPage) proof() {
+	if p.run.Proof == nil {
+		p.line("%s\n", nothingProved)
+	} else {
+		p.line("| | What was proved | |\n|---|---|---|")
+		for _, c := range claimsOf(p.run) {
+			p.line("| %s %s | **%s** | %s |", markdownTones[c.Tone], c.Name, c.Headline, c.Detail)
+		}
+		p.line("")
+	}
+	for _, l := range p.limits {
+		for _, item := range l.Top() {
+			p.line("- **%s:** %s", l.Label, markdownWhole(item))
+		}
+	}
+	p.line("")
+	if p.run.Command == "catalog" {
+		p.list("Checked:", p.run.Checked)
+	}
+}
+
+func (p *markdownPage) tables(rows []tableRow) {
+	if len(rows) == 0 {
+		return
+	}
+	p.line("| Table | %s | Proved for every row | Gravest finding | |", strings.Join(p.grid.Headings, " | "))
+	p.line("|---|--:|--:|---|---|---|")
+	for _, row := range rows {
+		name := markdownCode(words.Clip(row.Title(), 100))
+		if row.Sums > 0 {
+			name = "*" + row.Name + "*"
+		}
+		figures := strings.Join(p.grid.Figures(row), " | ")
+		p.line("| %s | %s | %s | %s | %s |", name, figures, row.ProvedPhrase(), row.Worst, row.Remark())
+	}
+	p.line("")
+	note := footnoteOf(rows)
+	if note != "" {
+		p.line("%s\n", note)
+	}
 }
 
 func (p *markdownPage) facts(facts []fact) {
@@ -81,17 +155,8 @@ func (p *markdownPage) list(heading string, items []string) {
 		return
 	}
 	p.line("%s\n", heading)
-	items, more := capList(items, p.limit)
 	for _, item := range items {
-		p.line("- %s", markdownProse(item))
-	}
-	p.more(more)
-}
-
-// more ends a list or a table, and counts the items that were left out.
-func (p *markdownPage) more(n int) {
-	if n > 0 {
-		p.line("\nAnd %s more.", words.Number(n))
+		p.line("- %s", markdownWhole(item))
 	}
 	p.line("")
 }
@@ -102,7 +167,7 @@ func (p *markdownPage) findingTable(title string, findings []*finding.Finding) {
 	}
 	p.line("### %s (%s)\n", title, words.Number(len(findings)))
 	p.line("| Severity | Rule | Table | Column | Change | Files | Starts at |\n|---|---|---|---|---|--:|---|")
-	findings, more := capList(findings, p.limit)
+	findings, more := capList(findings, max(p.limit, 1))
 	for _, f := range findings {
 		severity := f.Severity.String()
 		if p.run.Fails(f) {
@@ -121,7 +186,10 @@ func (p *markdownPage) findingTable(title string, findings []*finding.Finding) {
 			severity, markdownCode(string(f.Rule)), markdownCode(f.Table), markdownCode(f.Column),
 			change, words.Number(f.Files), markdownCode(f.FirstPartition))
 	}
-	p.more(more)
+	if more > 0 {
+		p.line("\nThese are the gravest %s of %s.", words.Number(len(findings)), words.Number(len(findings)+more))
+	}
+	p.line("")
 }
 
 func (p *markdownPage) findingDetails() {
@@ -152,13 +220,16 @@ func (p *markdownPage) quarantine() {
 	if len(p.run.Quarantine) == 0 {
 		return
 	}
-	p.line("### Quarantine (%s)\n", words.Number(len(p.run.Quarantine)))
+	p.line("### Quarantine (%s)\n", words.Number(p.run.Files.Quarantined))
 	p.line("| File | Side | Reason | Why |\n|---|---|---|---|")
-	files, more := capList(p.run.Quarantine, p.limit/2)
+	files, _ := capList(p.run.Quarantine, p.limit/2)
 	for _, q := range files {
 		p.line("| %s | %s | %s | %s |", markdownCode(q.Path), q.Side, q.Reason, markdownProse(q.Message))
 	}
-	p.more(more)
+	if int64(len(files)) < p.run.Files.Quarantined {
+		p.line("\n%s", quarantineExamples(p.run))
+	}
+	p.line("")
 }
 
 var (
@@ -168,9 +239,12 @@ var (
 	markdownOpener = regexp.MustCompile(`^([-+=]+|\d+[.)])$`)
 )
 
-// markdownProse keeps a sentence as text, by setting as code the words that might be read as markup.
-func markdownProse(text string) string {
-	parts := strings.Fields(boundedText(text, 500))
+// markdownProse is markdownWhole for a sentence that may be clipped.
+func markdownProse(text string) string { return markdownWhole(words.Clip(text, 1000)) }
+
+// markdownWhole keeps a sentence as text, by setting as code the words that might be read as markup.
+func markdownWhole(text string) string {
+	parts := strings.Fields(words.Printable(text))
 	for i, word := range parts {
 		isLink := strings.Contains(strings.ToLower(word), "www.")
 		opensBlock := i == 0 && markdownOpener.MatchString(word)

@@ -9,8 +9,7 @@ import (
 
 func TestMarkdownSaysWhatHappened(t *testing.T) {
 	mustContain(t, render(t, writeMarkdown, driftedRun()),
-		"Lakesweep: fail\n", "**1 failing finding.** 270 of 271 files judged",
-		"### Incomplete\n\n- 1 file is in quarantine.",
+		"Lakesweep: fail\n", "**1 failing finding.**", "- **Because:** 1 file is in quarantine.",
 		"| **fail** | `timestamp.zone` | `orders` | `at` | `timestamp(us, utc)` → `int96` | 27 | "+
 			"`orders/dt=2026-03-02/region=eu` |",
 		"| info, waived |", "| source | truncated |", "- **Written by:** `parquet-mr 1.13`")

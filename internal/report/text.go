@@ -20,14 +20,31 @@ const (
 	textDetailedFindings = 8
 	textOneLineItems     = 20
 	textListItems        = 5
+	textLimitItems       = 10
 )
 
 // WriteText writes the report for a terminal or a log.
 func WriteText(w io.Writer, run *outcome.Run, terminal Terminal) error {
 	p := &page{Terminal: terminal}
+	limits, grid := limitsOf(run, textLimitItems), newTableGrid(run)
 	p.heading(run)
+	if run.Command == "warm" {
+		p.proof(nil, limits)
+		grid = &tableGrid{}
+	} else {
+		p.line("")
+		if run.Proof == nil {
+			p.line(nothingProved)
+		}
+		p.proof(claimsOf(run), limits)
+	}
+	if run.Command == "catalog" {
+		p.wholeList("Checked", run.Checked)
+	}
+	p.tables(grid, grid.Top)
 	p.findings(run)
 	p.quarantine(run)
+	p.inFull(limits, grid)
 	p.line("")
 	p.footer(run)
 	return p.writeTo(w)
@@ -39,20 +56,22 @@ func (p *page) heading(run *outcome.Run) {
 		summary = "The cache holds every file. Nothing was judged."
 	}
 	p.line("%s  %s", p.verdict(run.Verdict), summary)
-	p.list("Because", incompleteReasons(run), textListItems)
-	p.field("Target", p.shortPath(run.Target))
-	p.field("Source", p.shortPath(run.Source))
-	p.field("Contract", p.shortPath(run.Contract))
-	scope := scopePhrase(run.Scope)
-	if scope != wholeLake {
-		p.field("Scope", scope)
+	for _, lake := range lakeFacts(run) {
+		p.field(lake.Name, p.shortPath(lake.Value))
 	}
-	size := words.Count(run.TableCount, "table") + ", " + words.Count(run.PartitionCount, "partition")
+}
+
+// size writes how much there was to read, and what was looked at.
+func (p *page) size(run *outcome.Run) {
 	if run.Command == "catalog" {
-		p.field("Catalog", size)
+		p.field("Catalog", sizePhrase(run))
 		return
 	}
-	p.field("Lake", size+", "+rowsPhrase(run.Rows)+" rows"+sourceRowsPhrase(run))
+	p.wholeList("Checked", run.Checked)
+	p.field("Lake", sizePhrase(run))
+	if run.Scope.TableDepth != nil {
+		p.field("Tables", fmt.Sprintf("at depth %d", *run.Scope.TableDepth))
+	}
 	files := countsPhrase(slices.Insert(fileCounts(run.Files), 0, count{run.Files.Listed, "listed"})...)
 	fallbacks := countsPhrase(count{run.Tiers.DuckDB, "to DuckDB"}, count{run.Tiers.Arrow, "to Arrow"})
 	if fallbacks != "" {
@@ -190,14 +209,13 @@ func (p *page) quarantine(run *outcome.Run) {
 		}
 		p.line("      %s: %s: %s", where, string(q.Reason), q.Message)
 	}
-	more := run.Files.Quarantined - int64(len(shown))
-	if more > 0 {
-		p.line("      and %s more, which --out FILE.csv lists", words.Number(more))
+	if run.Files.Quarantined > int64(len(shown)) {
+		p.line("      %s", quarantineExamples(run))
 	}
 	p.line("      %s Restore or remove these files, or leave out what is not data with --exclude.", p.faint("To do"))
 }
 
-// footer writes what was fixed, what was and was not checked, and what the run cost.
+// footer writes what was fixed, what was read, and what the run cost.
 func (p *page) footer(run *outcome.Run) {
 	var fixed []string
 	for i := range run.Fixed {
@@ -205,15 +223,8 @@ func (p *page) footer(run *outcome.Run) {
 		fixed = append(fixed, strings.Join(strings.Fields(fmt.Sprint(f.Rule, " ", f.Table, " ", changePhrase(f))), " "))
 	}
 	p.list("Fixed", fixed, textListItems)
-	p.list("Checked", run.Checked, len(run.Checked))
-	if sampled(run) {
-		p.field("Sample", fmt.Sprintf(
-			"%s documents or lines a file: a path in %.2g%% of them would be seen 95%% of the time. "+
-				"Damage past the sample goes unseen.",
-			words.Number(run.Sample.Size), run.Sample.Rarest*100))
-	}
-	p.list("Not checked", gapPhrases(run.NotChecked), textListItems)
-	p.list("Note", notesOf(run), textListItems)
+	p.wholeList("Note", shortened(notesOf(run), textLimitItems))
+	p.size(run)
 	if !run.ListedAt.IsZero() {
 		p.field("Listed", utcPhrase(run.ListedAt)+", in run "+run.RunID)
 	}

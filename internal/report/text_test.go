@@ -21,7 +21,7 @@ func TestTextSaysWhatHappened(t *testing.T) {
 		"27 files in 27 partitions, first orders/dt=2026-03-02/region=eu\n",
 		"waived: retired",
 		"source orders/dt=2026-01-05/region=us/part-7: truncated",
-		"Not checked stats, orders, note: no statistics (3 times)\n")
+		"Not checked stats of note in orders: no statistics\n")
 	mustContain(t, renderText(t, &outcome.Run{}, Terminal{}), "INCOMPLETE  ", "Because ")
 }
 

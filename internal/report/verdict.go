@@ -1,10 +1,6 @@
 package report
 
 import (
-	"fmt"
-	"slices"
-	"strings"
-
 	"lakesweep/internal/finding"
 	"lakesweep/internal/outcome"
 	"lakesweep/internal/words"
@@ -18,9 +14,23 @@ func verdictPhrase(run *outcome.Run) string {
 	case run.Verdict == finding.Incomplete:
 		return "Not everything could be judged, so this is not a pass."
 	case run.FindingCounts.Warn > 0:
-		return "No failing finding, and " + words.Count(run.FindingCounts.Warn, "warning") + "." + splitPhrase(run)
+		return "No failing finding, and " + words.Count(run.FindingCounts.Warn, "warning") + "." + waivedPhrase(run) + splitPhrase(run)
 	}
-	return "No failing finding, and no warning." + splitPhrase(run)
+	return "No failing finding, and no warning." + waivedPhrase(run) + splitPhrase(run)
+}
+
+// waivedPhrase keeps a pass that needed waivers from being taken for one that found nothing.
+func waivedPhrase(run *outcome.Run) string {
+	waived := 0
+	for i := range run.Findings {
+		if run.Findings[i].Waiver != "" {
+			waived++
+		}
+	}
+	if waived == 0 {
+		return ""
+	}
+	return " The policy waives " + words.Count(waived, "finding") + "."
 }
 
 // splitPhrase keeps a pass from being taken for one of all that --where matches.
@@ -28,7 +38,7 @@ func splitPhrase(run *outcome.Run) string {
 	if len(run.Scope.LeftOut) == 0 {
 		return ""
 	}
-	return " Not compared, since --where would split it: " + leftOutPhrase(run.Scope.LeftOut) + "."
+	return " Some of what --where matches was not compared, since it would be split."
 }
 
 func failuresPhrase(run *outcome.Run) string {
@@ -60,29 +70,8 @@ func incompleteReasons(run *outcome.Run) []string {
 	return run.Incomplete
 }
 
-// sampled reports whether any file was longer than the sample that was read from it.
-func sampled(run *outcome.Run) bool { return run.Sample != nil && run.Sample.Files > 0 }
-
-// notCheckedPhrases says what the verdict does not cover, beginning with what lay outside the sample.
-func notCheckedPhrases(run *outcome.Run) []string {
-	phrases := gapPhrases(run.NotChecked)
-	if !sampled(run) {
-		return phrases
-	}
-	sample := fmt.Sprintf(
-		"Only %s documents or lines were read from each of %s: a path in fewer than %.2g%% of them may go unseen.",
-		words.Number(run.Sample.Size), words.Count(run.Sample.Files, "longer file"), run.Sample.Rarest*100)
-	return append([]string{sample}, phrases...)
-}
-
-func gapPhrases(gaps []outcome.Gap) (phrases []string) {
-	for _, gap := range gaps {
-		subject := slices.DeleteFunc([]string{gap.Check, gap.Table, gap.Column}, func(s string) bool { return s == "" })
-		text := strings.Join(subject, ", ") + ": " + gap.Reason
-		if gap.Count > 1 {
-			text += " (" + words.Number(gap.Count) + " times)"
-		}
-		phrases = append(phrases, text)
-	}
-	return phrases
+// quarantineExamples follows a list of only some of the files in quarantine. The limits account for all.
+func quarantineExamples(run *outcome.Run) string {
+	return "These are examples. --out FILE.csv says what is wrong with each of the " +
+		words.Count(run.Files.Quarantined, "file") + "."
 }

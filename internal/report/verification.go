@@ -19,6 +19,11 @@ type Verification struct {
 	Scope      outcome.StatedScope  `json:"scope"`
 	ListedAt   time.Time            `json:"listed_at,omitzero"`
 	Changes    []outcome.Difference `json:"changes"`
+	// Proof and Limits are the run's. They are absent if it was stored without them.
+	Proof  *outcome.Proof  `json:"proof,omitempty"`
+	Limits []outcome.Limit `json:"limits,omitempty"`
+
+	run *outcome.Run
 }
 
 // NewVerification passes only if the run passed and nothing differs.
@@ -31,6 +36,9 @@ func NewVerification(run *outcome.Run, differences []outcome.Difference) Verific
 		Source:     run.Source,
 		Scope:      run.Scope,
 		ListedAt:   run.ListedAt,
+		Proof:      run.Proof,
+		Limits:     run.Limits,
+		run:        run,
 		Changes:    append([]outcome.Difference{}, differences...), // never nil, so that JSON has a list
 	}
 	if run.Verdict == finding.Passed && len(differences) == 0 {
@@ -49,7 +57,6 @@ func (v Verification) WriteText(w io.Writer, terminal Terminal) error {
 	p.line("%s  Run %s (%s) ended as %s; %s.", p.verdict(v.Verdict), v.RunID, scopePhrase(v.Scope), v.RunVerdict, since)
 	p.field("Target", p.shortPath(v.Target))
 	p.field("Source", p.shortPath(v.Source))
-	p.field("Scope", scopePhrase(v.Scope))
 	p.field("Listed", utcPhrase(v.ListedAt))
 	var changes []string
 	for _, d := range v.Changes {
@@ -59,5 +66,13 @@ func (v Verification) WriteText(w io.Writer, terminal Terminal) error {
 	if v.Verdict != finding.Passed {
 		p.field("To do", "Sweep again; with --incremental only what changed is read.")
 	}
+	if v.Proof == nil {
+		p.line("\nThat run's record does not say what it proved, or what it waived and left unchecked.")
+	} else {
+		p.line("\nOf the files that it listed then:")
+	}
+	limits := limitsOf(v.run, textLimitItems)
+	p.proof(claimsOf(v.run), limits)
+	p.inFull(limits, &tableGrid{})
 	return p.writeTo(w)
 }

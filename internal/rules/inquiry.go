@@ -27,6 +27,8 @@ type Examined struct {
 	// Logs has one for each table.
 	Logs  map[string]*Log
 	Notes []string
+	// Tolerances says which values that are not the same were taken to be.
+	Tolerances []string
 	// Trouble says why some differing rows could not be found.
 	Trouble string
 }

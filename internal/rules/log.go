@@ -80,9 +80,15 @@ func BlamePartitions(log *Log, partitions []*profile.Partition, changes []findin
 // FilesCheckedBy is the key in Log.Checked of the files with rows that a check could say something of.
 func FilesCheckedBy(check string) string { return "files checked by " + check }
 
+// RowsCheckedBy is the key in Log.Checked of the rows that a check compared, on the larger side of each pair.
+func RowsCheckedBy(check string) string { return "rows checked by " + check }
+
 // CoverPair records that a check compared the files of a pair's two sides.
 func (l *Log) CoverPair(check string, pair Pair) {
 	l.Count(FilesCheckedBy(check), FilesWithRows(pair.Source...)+FilesWithRows(pair.Target...))
+	if source, target := RowsOf(pair.Source), RowsOf(pair.Target); min(source, target) > 0 {
+		l.Count(RowsCheckedBy(check), max(source, target))
+	}
 }
 
 // AddNew adds another log to this one, less the changes for which a partition is blamed

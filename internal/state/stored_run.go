@@ -17,6 +17,9 @@ type storedRun struct {
 	Verdict       string   `json:"verdict"`
 	Incomplete    []string `json:"incomplete,omitempty"`
 
+	Proof  *storedProof  `json:"proof,omitempty"`
+	Limits []storedLimit `json:"limits,omitempty"`
+
 	RunID     string            `json:"run_id"`
 	Version   string            `json:"lakesweep_version"`
 	Command   string            `json:"command"`
@@ -109,6 +112,12 @@ type storedTableCounts struct {
 	Files        int64      `json:"files"`
 	FailingFiles int64      `json:"failing_files"`
 	storedPaths
+	// SourceRows is absent outside a cutover, and -1 if it is unknown.
+	SourceRows   *int64   `json:"source_rows,omitempty"`
+	SourceName   string   `json:"source_name,omitempty"`
+	UnreadFiles  int64    `json:"unread_files,omitempty"`
+	Proved       []string `json:"proved,omitempty"`
+	ProvedInPart []string `json:"proved_in_part,omitempty"`
 }
 
 type storedSample struct {
@@ -147,6 +156,8 @@ func encodeRun(run *outcome.Run, lineage Lineage) ([]byte, error) {
 		ReportVersion:     run.ReportVersion,
 		Verdict:           run.Verdict.String(),
 		Incomplete:        run.Incomplete,
+		Proof:             storeProof(run.Proof),
+		Limits:            convertAll(run.Limits, storeLimit),
 		RunID:             run.RunID,
 		Version:           run.Version,
 		Command:           run.Command,
@@ -200,6 +211,8 @@ func decodeRun(record []byte) (*Run, error) {
 	run := outcome.Run{
 		ReportVersion:     stored.ReportVersion,
 		Incomplete:        stored.Incomplete,
+		Proof:             restoreProof(stored.Proof),
+		Limits:            convertAll(stored.Limits, restoreLimit),
 		RunID:             stored.RunID,
 		Version:           stored.Version,
 		Command:           stored.Command,
@@ -250,6 +263,11 @@ func storeTableCounts(table outcome.Table) storedTableCounts {
 		Files:        table.Files,
 		FailingFiles: table.FailingFiles,
 		storedPaths:  storedPaths(table.Paths),
+		SourceRows:   (*int64)(table.SourceRows),
+		SourceName:   table.SourceName,
+		UnreadFiles:  table.UnreadFiles,
+		Proved:       convertAll(table.Proved, storeAspect),
+		ProvedInPart: convertAll(table.ProvedInPart, storeAspect),
 	}
 }
 
@@ -262,6 +280,11 @@ func restoreTableCounts(stored storedTableCounts) outcome.Table {
 		Rows:         restoreRows(stored.Rows),
 		Files:        stored.Files,
 		FailingFiles: stored.FailingFiles,
+		SourceRows:   (*outcome.Rows)(stored.SourceRows),
+		SourceName:   stored.SourceName,
+		UnreadFiles:  stored.UnreadFiles,
+		Proved:       convertAll(stored.Proved, restoreAspect),
+		ProvedInPart: convertAll(stored.ProvedInPart, restoreAspect),
 		Paths:        outcome.Paths(stored.storedPaths),
 	}
 }

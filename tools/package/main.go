@@ -16,7 +16,7 @@ import (
 const dist = "dist"
 
 // manual lists what each archive holds besides the programs. The docs link to the two folders of deploy/.
-var manual = []string{"README.md", "docs", "deploy/k8s", "deploy/prometheus"}
+var manual = []string{"README.md", "docs", "deploy/github", "deploy/k8s", "deploy/prometheus"}
 
 var (
 	versionPattern  = regexp.MustCompile(`^[\w.+-]+$`)

@@ -57,7 +57,7 @@ func Examine(ctx context.Context, reader protocol.RowReader, asked rules.Inquiry
 	}
 	result.Notes = unusedNames(asked.Policy.Policy, named)
 	if slices.ContainsFunc(comparisons, func(c *comparison) bool { return c.plan.holdsCSV() }) {
-		result.AddNote("Against CSV, an empty string and null were taken to be alike.")
+		result.Tolerances = []string{"Against CSV, an empty string and null were taken to be alike."}
 	}
 	comparisons = slices.DeleteFunc(comparisons, func(c *comparison) bool { return !c.compareDigests() })
 	err := reader.Search(ctx, func(yield func(*protocol.SearchOrder) bool) {

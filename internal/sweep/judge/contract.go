@@ -38,6 +38,7 @@ func newContractQuestion(in *inquiry) (question, error) {
 		return nil, badrequest.Errorf("--contract: %s", binding.Mismatch())
 	}
 
+	in.outcome.Report.ContractLine = binding.Line
 	stricter := *in.policy.Policy
 	stricter.Critical = slices.Concat(stricter.Critical, binding.Critical())
 	in.usePolicy(&stricter)
@@ -45,10 +46,12 @@ func newContractQuestion(in *inquiry) (question, error) {
 }
 
 func (q contractQuestion) ask(table *Table) bool {
+	declared := q.binding.Tables[table.Name]
+	table.heldToNothing = declared == nil || declared.Columns == nil
 	return q.askWith(table, func(log *rules.Log, timeline rules.Timeline) rules.Baseline {
 		var now rules.Baseline
 		rules.JudgeByFileTimes(log, q.settings, timeline, func(timeline rules.Timeline) {
-			conformance.Judge(log, q.settings, q.binding.Tables[table.Name], timeline)
+			conformance.Judge(log, q.settings, declared, timeline)
 			now.Shape = conformance.NewestShape(timeline)
 		})
 		// A contract says nothing of values, so a run that asks about them is held to the table's history.

@@ -15,7 +15,7 @@ func (in *inquiry) judgeExamined() {
 	for _, name := range slices.Sorted(maps.Keys(examined.Logs)) {
 		in.record(name, in.withoutKnownLosses(name, examined.Logs[name]))
 	}
-	report.Notes = append(report.Notes, examined.Notes...)
+	report.Notes = slices.Concat(report.Notes, examined.Tolerances, examined.Notes)
 	if examined.Trouble != "" {
 		failed := verdict.Because(verdict.FollowUpFailed, "some differing rows were not found: %s", examined.Trouble)
 		report.Coverage.Obstacles = append(report.Coverage.Obstacles, failed)

@@ -71,6 +71,8 @@ type inquiry struct {
 	goneTimes map[tableTime]bool
 	// losses is filled by noteLosses, for each table.
 	losses map[string][]rules.Fault
+	// lowered holds the usual severity of each rule that the policy lowered for some change.
+	lowered map[finding.Rule]finding.Severity
 	// tables holds Outcome.Tables by name.
 	tables  map[string]*Table
 	outcome *Outcome
@@ -112,6 +114,7 @@ func newInquiry(req *request.Request, e *evidence.Evidence, last *previous.Run) 
 	report := req.Heading
 	in := &inquiry{request: req, evidence: e, previous: last, settings: req.Settings(), tables: map[string]*Table{}}
 	in.outcome = &Outcome{Report: &report, Tables: tablesOf(e), inquiry: in}
+	in.lowered = map[finding.Rule]finding.Severity{}
 	in.outcome.Vanished = map[state.PartitionKey]Vanished{}
 	in.outcome.AcceptedLosses = map[state.PartitionKey]bool{}
 	for _, table := range in.outcome.Tables {
@@ -183,7 +186,8 @@ func (in *inquiry) fails(severity finding.Severity) bool {
 
 // record adds a table's log to the findings, less its faults outside the run's scope.
 func (in *inquiry) record(name string, log *rules.Log) {
-	if table := in.tables[name]; table != nil && table.hasBackground {
+	table := in.tables[name]
+	if table != nil && table.hasBackground {
 		log.Faults = slices.DeleteFunc(log.Faults, func(fault rules.Fault) bool {
 			if fault.Partition == nil || !isBackground(fault.Partition) {
 				return false
@@ -192,6 +196,10 @@ func (in *inquiry) record(name string, log *rules.Log) {
 			table.FailsOutOfScope = table.FailsOutOfScope || slices.ContainsFunc(fault.Changes, fails)
 			return true
 		})
+	}
+	if table != nil {
+		in.noteDifferences(table, log)
+		table.noteChecked(log)
 	}
 	in.noteWaiversUsed(name, log)
 	in.tally.Add(name, log)

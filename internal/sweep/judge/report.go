@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"lakesweep/internal/check"
 	"lakesweep/internal/outcome"
@@ -43,6 +44,8 @@ func (in *inquiry) writeReport(asked question) {
 	in.sayWhatWasChecked(asked)
 	report.Coverage = in.coverage()
 	report.Decide()
+	in.prove()
+	in.stateLimits()
 }
 
 func (in *inquiry) countFiles() {
@@ -66,14 +69,15 @@ func (in *inquiry) countFiles() {
 func (in *inquiry) countTables() {
 	report, e := in.outcome.Report, in.evidence
 	report.Tables, report.Rows = countLake(e.Target)
-	if e.Source != nil {
-		_, rows := countLake(e.Source)
-		report.SourceRows = &rows
-	}
 	if in.request.Purpose == request.AuditCatalog {
 		report.Tables, report.Rows = countDeclared(e.Declared), profile.UnknownRows
 	}
 	report.TableCount = int64(len(report.Tables))
+	if e.Source != nil {
+		_, rows := countLake(e.Source)
+		report.SourceRows = &rows
+		in.addSourceRows()
+	}
 
 	byName := map[string]*outcome.Table{}
 	for i := range report.Tables {
@@ -89,6 +93,32 @@ func (in *inquiry) countTables() {
 	}
 }
 
+// addSourceRows gives each table its source's rows, and adds those that only the source has.
+func (in *inquiry) addSourceRows() {
+	report := in.outcome.Report
+	places := map[string]int{}
+	for i, table := range report.Tables {
+		places[table.Name] = i
+		// Until the tables are paired, nothing is known of a table's source.
+		report.Tables[i].SourceRows = new(outcome.Rows(profile.UnknownRows))
+	}
+	for _, pair := range in.evidence.Pairs {
+		at, inTarget := places[pair.Name]
+		if !inTarget || in.evidence.Target.Tables[pair.Name] != pair.Target {
+			at, report.Tables = len(report.Tables), append(report.Tables, outcome.Table{Name: pair.Name})
+		}
+		table := &report.Tables[at]
+		table.SourceRows = new(outcome.Rows(rules.RowsOf(pair.Source.Partitions)))
+		if pair.Source.Name != pair.Name {
+			table.SourceName = pair.Source.Name
+		}
+		for _, p := range pair.Source.Partitions {
+			table.UnreadFiles += p.Unread
+		}
+	}
+	slices.SortStableFunc(report.Tables, func(a, b outcome.Table) int { return strings.Compare(a.Name, b.Name) })
+}
+
 func countLake(lake *evidence.Lake) ([]outcome.Table, outcome.Rows) {
 	tables := []outcome.Table{}
 	var lakeRows int64
@@ -101,6 +131,7 @@ func countLake(lake *evidence.Lake) ([]outcome.Table, outcome.Rows) {
 		}
 		for _, p := range partitions {
 			table.Files += p.Read()
+			table.UnreadFiles += p.Unread
 		}
 		tables = append(tables, table)
 		lakeRows = profile.AddRows(lakeRows, rows)
@@ -129,11 +160,7 @@ func (in *inquiry) addNotes() {
 	}
 	for _, lake := range e.Lakes() {
 		in.noteVersions(lake)
-		report.Notes = append(report.Notes, lake.Survey.Notes...)
-		if loops := lake.Survey.Loops; len(loops) > 0 {
-			const format = "In the %s, links that lead back to their own folders were not followed: %s"
-			in.note(format, lake.Side(), words.List(loops, 3))
-		}
+		report.Notes = append(report.Notes, listingNotes(lake)...)
 	}
 	report.Notes = append(report.Notes, e.Notes...)
 	if e.Declared != nil {

@@ -44,6 +44,11 @@ type Table struct {
 	compared      bool
 	askedIfStale  bool
 	hasNullCharts bool
+	// heldToNothing means that the contract gives no columns for it.
+	heldToNothing bool
+	differences   differences
+	// rowsChecked counts, by check, the rows that were compared with the source's.
+	rowsChecked map[string]int64
 }
 
 // Side is a table in one lake.
