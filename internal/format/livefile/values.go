@@ -7,6 +7,7 @@ import (
 
 	"lakesweep/internal/column"
 	"lakesweep/internal/format/input"
+	"lakesweep/internal/format/variants"
 	"lakesweep/internal/profile"
 	"lakesweep/internal/shape"
 	"lakesweep/internal/shape/projection"
@@ -103,6 +104,9 @@ type origin struct {
 	// retype is set if the file stores the column as a type of another meaning, such as a time as a number.
 	retype *shape.Type
 	fields []origin
+	// variant is set if the file stores a variant as a plain struct, of these members. Spelled is its text.
+	variant []shape.Field
+	spelled column.Vector
 	// constant is the one entry that a column has in every row, if the file lacks it. It is nil for null.
 	constant *column.Vector
 	zeros    []uint32
@@ -135,12 +139,16 @@ func (p *projected) sourcesOf(
 			o.constant, err = p.constantOf(m)
 			continue
 		}
-		if m.Type.Nested() != m.Field.Type.Nested() {
+		pick := column.Pick{Index: places[m.Field], Name: m.Field.Name, Type: m.Field.Type}
+		switch {
+		case m.Type.Kind == shape.Variant && variants.IsLayout(m.Field.Fields):
+			o.variant, pick.Fields = m.Field.Fields, column.PickAll(m.Field.Fields)
+		case m.Type.Nested() != m.Field.Type.Nested():
 			const format = "it stores %s as a %s, in which form its values are not read"
 			return nil, nil, profile.Unsupported.Errorf(format, m.Path, m.Field.Type)
+		default:
+			o.fields, pick.Fields, err = p.sourcesOf(picks[i].Fields, m.Members, m.Field.Fields)
 		}
-		pick := column.Pick{Index: places[m.Field], Name: m.Field.Name, Type: m.Field.Type}
-		o.fields, pick.Fields, err = p.sourcesOf(picks[i].Fields, m.Members, m.Field.Fields)
 		if column.ClassOf(m.Type) != column.ClassOf(m.Field.Type) {
 			o.retype = &m.Type
 		}
@@ -183,6 +191,7 @@ type arranger struct {
 	wrapped bool
 	sources []origin
 	batch   column.Batch
+	err     error
 }
 
 func (r *arranger) arrange(stored *column.Batch) (*column.Batch, error) {
@@ -194,18 +203,18 @@ func (r *arranger) arrange(stored *column.Batch) (*column.Batch, error) {
 		vectors = vectors[0].Fields
 	}
 	r.batch.First, r.batch.Rows = stored.First, stored.Rows
-	r.batch.Columns = arrange(r.batch.Columns, r.sources, vectors, stored.Rows)
-	return &r.batch, nil
+	r.batch.Columns = r.gather(r.batch.Columns, r.sources, vectors, stored.Rows)
+	return &r.batch, r.err
 }
 
-// arrange returns a vector of so many slots for each origin.
-func arrange(into []column.Vector, origins []origin, stored []column.Vector, slots int) []column.Vector {
+// gather returns a vector of so many slots for each origin.
+func (r *arranger) gather(into []column.Vector, origins []origin, stored []column.Vector, slots int) []column.Vector {
 	into = into[:0]
 	for i := range origins {
 		if o := &origins[i]; o.stored < 0 {
 			into = append(into, o.fill(slots))
 		} else {
-			into = append(into, o.adapt(stored[o.stored]))
+			into = append(into, r.adapt(o, stored[o.stored]))
 		}
 	}
 	return into
@@ -221,7 +230,14 @@ func (o *origin) fill(slots int) column.Vector {
 	return column.Vector{Form: column.Text, Len: slots, Dictionary: o.constant, Indexes: o.zeros[:slots]}
 }
 
-func (o *origin) adapt(v column.Vector) column.Vector {
+func (r *arranger) adapt(o *origin, v column.Vector) column.Vector {
+	if o.variant != nil {
+		v.Data, v.Spans = o.spelled.Data, o.spelled.Spans
+		if !variants.Spell(&v, o.variant) {
+			r.err = profile.Corrupt.Errorf("one of its variants does not decode")
+		}
+		o.spelled = v
+	}
 	if o.retype != nil {
 		v.Type = *o.retype
 		if v.Dictionary != nil && v.Dictionary != o.dictionary {
@@ -237,7 +253,7 @@ func (o *origin) adapt(v column.Vector) column.Vector {
 		if v.Type.Kind == shape.List || v.Type.Kind == shape.Map {
 			slots = column.Entries(v.Lengths)
 		}
-		o.vectors = arrange(o.vectors, o.fields, v.Fields, slots)
+		o.vectors = r.gather(o.vectors, o.fields, v.Fields, slots)
 		v.Fields = o.vectors
 	}
 	return v

@@ -3,6 +3,7 @@ package decode
 import (
 	"lakesweep/internal/column"
 	"lakesweep/internal/format/parquet/schema"
+	"lakesweep/internal/format/variants"
 	"lakesweep/internal/profile"
 	"lakesweep/internal/shape"
 )
@@ -18,6 +19,8 @@ type node struct {
 	// and is defined at least to exists. The slot has a value if it is defined to definition.
 	repetition, exists, definition uint8
 	fields                         []node
+	// members are those of a variant's group.
+	members []shape.Field
 }
 
 // place is where a field lies in the schema.
@@ -143,8 +146,8 @@ func (n *node) assemble(v *column.Vector, slots int) *leaf {
 			return l
 		}
 	}
-	if n.kind == shape.Variant {
-		return n.spellVariants(v, values)
+	if n.kind == shape.Variant && !variants.Spell(v, n.members) {
+		return n.leaf
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package decode_test
 import (
 	"bytes"
 	"errors"
+	"os"
 	"slices"
 	"testing"
 
@@ -51,6 +52,20 @@ func TestAVariantIsItsJSONHoweverItIsEncoded(t *testing.T) {
 	})
 	const object = `{"v":"{\"a\":true,\"b\":[1,\"x\"]}"}`
 	if err != nil || !slices.Equal(got, []string{object, object, `{"v":null}`}) {
+		t.Errorf("got %s, %v", got, err)
+	}
+}
+
+func TestAShreddedVariantIsPutTogether(t *testing.T) {
+	var got []string
+	err := visit(testenv.Must(os.ReadFile("testdata/shredded.parquet")), func(_ []column.Pick, batch *column.Batch) error {
+		for row := range batch.Rows {
+			got = append(got, string(batch.Columns[0].BytesAt(row)))
+		}
+		return nil
+	})
+	want := []string{`{"id":1,"more":{"deep":[]},"tags":["x",2,null]}`, `{"id":"one","tags":[]}`, `{"tags":3}`, `[1.5]`}
+	if err != nil || !slices.Equal(got, want) {
 		t.Errorf("got %s, %v", got, err)
 	}
 }

@@ -29,6 +29,8 @@ type Column struct {
 	// The column's leaves are those from FirstLeaf up to, but not including, EndLeaf.
 	FirstLeaf, EndLeaf  int
 	Primitive, Optional bool
+	// Members are those of a variant's group, which its shape leaves out.
+	Members []shape.Field
 }
 
 // fieldBuilder applies Parquet's rules for lists, maps and logical types.
@@ -129,9 +131,10 @@ func (b *fieldBuilder) value(n *node, path string, depth int) shape.Field {
 	case annotation == "VARIANT":
 		// How a variant is shredded is not part of its type, so its leaves get paths but no fields.
 		before := len(b.columns)
-		b.members(n, path, depth+1)
+		members := b.members(n, path, depth+1)
 		f.Type.Kind = shape.Variant
 		b.columns = b.columns[:before]
+		b.columns[before-1].Members = members
 	default:
 		f.Type = shape.Type{Kind: shape.Struct, Annotation: strings.ToLower(annotation)}
 		f.Fields = b.members(n, path, depth+1)
