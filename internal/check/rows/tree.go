@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"lakesweep/internal/shape"
+	"lakesweep/internal/shape/avroschema"
 )
 
 // node is one column or field, as the files of both sides have it.
@@ -101,7 +102,7 @@ func (l level) below(i int) level {
 
 // place takes the source's fields at the same level as a reference, for those that pair by position.
 func (p placer) place(parent *node, own, reference level, c shape.Comparison) []placed {
-	own.fields = keysAsLists(own.fields)
+	own.fields = asCompared(own.fields)
 	if own.container != reference.container {
 		reference = level{}
 	}
@@ -122,12 +123,17 @@ func (p placer) place(parent *node, own, reference level, c shape.Comparison) []
 	return all
 }
 
-// keysAsLists takes a map that has no values for the list of its keys, as Arrow reads and rewrites it.
-func keysAsLists(fields []shape.Field) []shape.Field {
+// asCompared takes a map that has no values for the list of its keys, as Arrow reads and
+// rewrites it, and an Avro record within itself for a variant, as its reader spells it.
+func asCompared(fields []shape.Field) []shape.Field {
 	fields = slices.Clone(fields)
 	for i := range fields {
-		if f := &fields[i]; f.Type.Kind == shape.Map && len(f.Fields) == 1 {
+		f := &fields[i]
+		switch {
+		case f.Type.Kind == shape.Map && len(f.Fields) == 1:
 			f.Type.Kind = shape.List
+		case avroschema.IsRecursive(f.Type):
+			f.Type = shape.Type{Kind: shape.Variant}
 		}
 	}
 	return fields

@@ -3,6 +3,7 @@ package avroschema
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"lakesweep/internal/shape"
 	"lakesweep/internal/words"
@@ -34,6 +35,11 @@ func (s *Schema) Layout() (shape.Layout, error) {
 		layout.Fields, layout.Unnamed = []shape.Field{root}, true
 	}
 	return layout, e.err
+}
+
+// IsRecursive reports whether a type stands for a record around it.
+func IsRecursive(t shape.Type) bool {
+	return t.Kind == shape.Struct && strings.HasPrefix(t.Annotation, "recursive(")
 }
 
 // expansion writes out every use of a named type, within the limits above.

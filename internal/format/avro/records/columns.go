@@ -28,7 +28,7 @@ const (
 	readEntries
 	chooseBranch
 	readAlternative
-	refuse
+	readDocument
 )
 
 var operations = map[string]operation{
@@ -42,8 +42,9 @@ type step struct {
 	schema *avroschema.Schema
 	vector *column.Vector
 	// parts has a step for each field of a record, each part of an entry, or each branch of a union.
-	parts   []step
-	symbols *column.Vector
+	parts     []step
+	symbols   *column.Vector
+	documents *documents
 }
 
 func planRow(s *avroschema.Schema, picks []column.Pick) (*step, error) {
@@ -78,8 +79,9 @@ func plan(s *avroschema.Schema, field *shape.Field, pick *column.Pick, v *column
 	switch {
 	case s.Type == "union":
 		p.planUnion(field, pick, part)
-	case s.Type == "record" && field.Type.Annotation != "":
-		p.operation = refuse
+	case avroschema.IsRecursive(field.Type):
+		p.operation, p.documents = readDocument, &documents{scalars: map[*avroschema.Schema]*step{}}
+		v.Type, v.Form = shape.Type{Kind: shape.Variant}, column.Bytes
 	case s.Type == "record":
 		p.operation = readRecord
 		for i := range s.Fields {
@@ -146,9 +148,6 @@ func (p *step) readRow(d *Decoder) {
 	}
 }
 
-var errRecursive = profile.Unsupported.Errorf(
-	"one of its records holds itself, and such values are not read: name that field in rows.ignore")
-
 func (p *step) read(d *Decoder) {
 	v := p.vector
 	if p.operation == chooseBranch {
@@ -188,8 +187,8 @@ func (p *step) read(d *Decoder) {
 		p.readEntries(d)
 	case readAlternative:
 		p.readAlternative(d)
-	case refuse:
-		d.fail(errRecursive)
+	case readDocument:
+		p.readDocument(d)
 	default:
 		d.fail(errDamaged)
 	}

@@ -4,16 +4,20 @@ import (
 	"encoding/binary"
 	"math"
 
+	"lakesweep/internal/column"
 	"lakesweep/internal/profile"
-	"lakesweep/internal/shape"
 	"lakesweep/internal/shape/avroschema"
+	"lakesweep/internal/words"
 )
 
 // stepsPerByte bounds the work on a block. Nulls and empty records take no bytes, so a damaged
 // count or a schema that holds itself could otherwise keep a decoder busy for ever.
 const stepsPerByte = 16
 
-var null = &avroschema.Schema{Type: "null"}
+var (
+	null    = &avroschema.Schema{Type: "null"}
+	errDeep = profile.TooLarge.Errorf("an Avro record holds itself more than %s deep", words.Number(column.MaxDocumentDepth))
+)
 
 // Decoder reads Avro's binary encoding. After an error it gives only zeros.
 // The bytes that it returns are part of its input.
@@ -40,11 +44,16 @@ func (d *Decoder) fail(err error) {
 
 // step pays for one item or field, and reports whether to go on.
 func (d *Decoder) step() bool {
-	if d.steps--; d.steps < 0 || d.depth > shape.MaxDepth {
+	d.steps--
+	switch {
+	case d.steps < 0:
 		d.fail(errDamaged)
-		return false
+	case d.depth > column.MaxDocumentDepth:
+		d.fail(errDeep)
+	default:
+		return true
 	}
-	return true
+	return false
 }
 
 func (d *Decoder) long() int64 {

@@ -99,7 +99,7 @@ func TestDamageEndsTheReadingQuickly(t *testing.T) {
 		"unknown codec":  {container(record(`"int"`), "rot13", []byte{0}), profile.Unsupported},
 		"wrong checksum": {container(record(`"int"`), "snappy", []byte{1, 0, 0, 0, 0, 0, 0}), profile.Corrupt},
 		"spare bytes":    {container(record(`"int"`), "null", []byte{0, 0}), profile.Corrupt},
-		"holds itself":   {container(record(`"r"`), "null", make([]byte, 1000)), profile.Corrupt},
+		"holds itself":   {container(record(`"r"`), "null", make([]byte, 1000)), profile.TooLarge},
 		"endless nulls":  {container(record(nulls), "null", endless), profile.Corrupt},
 		"no such branch": {container(record(`["null"]`), "null", []byte{2}), profile.Corrupt},
 	} {
