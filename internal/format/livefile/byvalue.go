@@ -68,9 +68,9 @@ func (f *File) readSet(ctx context.Context, set *valueSet) (err error) {
 	set.picks = eventKey
 	if set.delete.Kind == logged.Equality {
 		var found int
-		set.picks, found = picksByID(f.Schema().Columns, set.delete.Columns)
+		set.picks, found = picksByID(f.table.forDeletes.schema.Columns, set.delete.Columns)
 		if found == 0 || found != len(set.delete.Columns) {
-			return profile.Unsupported.Errorf("it compares a column that the table no longer has")
+			return profile.Unsupported.Errorf("it compares a column that is in none of the table's schemas")
 		}
 	}
 	data, err := f.OpenDelete(ctx, set.delete)
@@ -79,6 +79,9 @@ func (f *File) readSet(ctx context.Context, set *valueSet) (err error) {
 	}
 	defer data.Close()
 	seen, err := f.project(data, profile.Request{})
+	if err == nil && set.delete.Kind == logged.Events && !seen.isWrapped() {
+		return profile.Corrupt.Errorf("it lacks the columns of Hive's delete events")
+	}
 	for part := 0; err == nil && part < len(seen.Parts()); part++ {
 		err = seen.eachKey(part, set, nil, func(_ int64, keys []digest.Hash) error {
 			set.hashes = append(set.hashes, keys...)
@@ -110,13 +113,16 @@ func picksByID(columns []projection.Column, ids []int32) (picks []column.Pick, f
 
 // eachKey shows the hashes of what a set compares, for each batch of one part, with the number of its first row.
 func (p *projected) eachKey(part int, set *valueSet, crew column.Crew, show func(int64, []digest.Hash) error) error {
-	var file column.File = p
-	if set.delete.Kind == logged.Events {
-		if !p.isWrapped() {
-			return profile.Unsupported.Errorf("it is older than its table's transactions, and rows of the partition " +
-				"have been deleted since: compact the partition")
-		}
+	var file column.File
+	switch {
+	case set.delete.Kind == logged.Equality:
+		file = &projected{File: p.File, file: p.file, own: p.own, view: p.file.table.forDeletes.view(p.own)}
+	case p.isWrapped():
 		file = p.File
+	case p.file.FirstRow != nil:
+		file = rowIDs{File: p.File, first: *p.file.FirstRow}
+	default:
+		return errUnnumbered
 	}
 	return file.Read(part, set.picks, crew, func(batches column.Batches) error {
 		hasher := digest.NewHasher(set.picks)
@@ -133,10 +139,7 @@ type liveRows struct {
 
 // Read implements column.File.
 func (l *liveRows) Read(part int, picks []column.Pick, crew column.Crew, consume column.Consumer) error {
-	var first uint64
-	for _, earlier := range l.Parts()[:part] {
-		first += uint64(earlier.Rows)
-	}
+	first := uint64(rowsBefore(l, part))
 	deleted, err := l.deletedIn(part, first, crew)
 	if err != nil {
 		return err
@@ -145,6 +148,13 @@ func (l *liveRows) Read(part int, picks []column.Pick, crew column.Crew, consume
 		consume = through(consume, func() adapter { return (&marker{deleted: deleted.Iterator(), first: first}).mark })
 	}
 	return l.projected.Read(part, picks, crew, consume)
+}
+
+func rowsBefore(file column.File, part int) (rows int64) {
+	for _, earlier := range file.Parts()[:part] {
+		rows += earlier.Rows
+	}
+	return rows
 }
 
 // deletedIn returns at least the deleted positions of a part, whose first row is at this one.

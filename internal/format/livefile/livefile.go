@@ -39,7 +39,7 @@ func NewBatch(schemas [][]byte, shapes *shape.Pool, formats Formats, open Opener
 		if err != nil {
 			return nil, err
 		}
-		b.tables[key] = &table{schema: schema, shapes: shapes}
+		b.tables[key] = newTable(schema, shapes)
 	}
 	return b, nil
 }
@@ -49,6 +49,19 @@ type table struct {
 	schema *projection.Schema
 	shapes *shape.Pool
 	views  sync.Map
+	// forDeletes is the table as equality deletes see it, with the columns that it has dropped.
+	forDeletes *table
+}
+
+func newTable(schema *projection.Schema, shapes *shape.Pool) *table {
+	t := &table{schema: schema, shapes: shapes}
+	t.forDeletes = t
+	if schema.WithDropped != nil {
+		wider := *schema
+		wider.Columns = schema.WithDropped
+		t.forDeletes = &table{schema: &wider, shapes: shapes}
+	}
+	return t
 }
 
 // File is one live data file. Its Entry has its partition values.
@@ -93,12 +106,14 @@ func (b *Batch) Add(packed string) (*File, error) {
 func (f *File) Schema() *projection.Schema { return f.table.schema }
 
 // View returns how the table sees the file, given the file's own shape.
-func (f *File) View(own *shape.Shape) *projection.View {
-	view, known := f.table.views.Load(own)
+func (f *File) View(own *shape.Shape) *projection.View { return f.table.view(own) }
+
+func (t *table) view(own *shape.Shape) *projection.View {
+	view, known := t.views.Load(own)
 	if !known {
-		fresh := f.table.schema.View(own)
-		fresh.Shape = f.table.shapes.Intern(fresh.Shape)
-		view, _ = f.table.views.LoadOrStore(own, fresh)
+		fresh := t.schema.View(own)
+		fresh.Shape = t.shapes.Intern(fresh.Shape)
+		view, _ = t.views.LoadOrStore(own, fresh)
 	}
 	return view.(*projection.View)
 }
@@ -111,8 +126,11 @@ func (f *File) OpenDelete(ctx context.Context, d logged.Delete) (*input.File, er
 // ValueOf returns the partition value that a top-level column has in every row, or nil.
 func (f *File) ValueOf(m *projection.Match) *logged.Value {
 	for i := range f.Values {
-		if f.Values[i].Column == m.Name && m.Path == shape.Member("", m.Name) {
-			return &f.Values[i]
+		v := &f.Values[i]
+		// A key outlives its column under that one's name, which a newer column may have taken.
+		isOwn := !m.Dropped && v.Column == m.Name || m.Dropped && v.Column == "" && v.Name == m.Name
+		if isOwn && m.Path == shape.Member("", m.Name) {
+			return v
 		}
 	}
 	return nil

@@ -85,7 +85,7 @@ func TestValuesAreThoseThatAQueryWouldSee(t *testing.T) {
 	}
 }
 
-func TestADeleteByAColumnThatIsGoneIsNotIgnored(t *testing.T) {
+func TestADeleteByAnUnknownColumnIsNotIgnored(t *testing.T) {
 	d := &deleteFiles{data: map[string][]byte{}}
 	f := d.live(t, d.equality(t, 42, `[{"c1": 1}]`))
 	_, err := f.OpenValues(input.FromBytes("f", dataFile(t)), profile.Request{})

@@ -16,12 +16,17 @@ type Entry struct {
 	// Values are the file's partition values, in the order of its keys. Files may share the slice.
 	Values  []Value
 	Deletes []Delete
+	// FirstRow is set for a file of Hive's that does not store the ids by which its Deletes name rows.
+	FirstRow *RowID
 
 	// Schema is the key of the table's schema, and Shown is how many bytes at the start of the file's
 	// name are only for reports, and no part of its path. The reader of a log leaves both empty.
 	Schema projection.Key
 	Shown  int
 }
+
+// RowID is how Hive knows a row of a transactional table.
+type RowID struct{ Write, Bucket, Row int64 }
 
 // Value is one partition value, spelled as a Hive folder would have it once decoded:
 // 2026-03-01 for a day, 2026-03 for a month and 2026-03-01-09 for an hour.

@@ -23,6 +23,11 @@ func (e *Entry) Append(buffer []byte) []byte {
 	for i := range e.Deletes {
 		e.Deletes[i].pack(&w)
 	}
+	if e.FirstRow != nil {
+		w.Int(e.FirstRow.Write)
+		w.Int(e.FirstRow.Bucket)
+		w.Int(e.FirstRow.Row)
+	}
 	return w
 }
 
@@ -54,6 +59,9 @@ func Unpack(packed string) (e Entry, err error) {
 	}
 	for range r.Len() {
 		e.Deletes = append(e.Deletes, unpackDelete(&r))
+	}
+	if r.More() {
+		e.FirstRow = &RowID{Write: r.Int(), Bucket: r.Int(), Row: r.Int()}
 	}
 	return e, r.Err()
 }

@@ -13,6 +13,8 @@ type Schema struct {
 	Widening string `cbor:",omitempty"`
 	// Wrapped means that a file in Hive's ACID layout keeps the table's columns in the struct "row".
 	Wrapped bool `cbor:",omitempty"`
+	// WithDropped, unless it is nil, is Columns and those that the table once had, which deletes may still compare.
+	WithDropped []Column `cbor:",omitempty"`
 }
 
 // Column is a column of a table, or a part of one. It nests as a shape.Field does.
@@ -30,6 +32,8 @@ type Column struct {
 	// Default is Iceberg's initial-default, as JSON: its value in files that lack it.
 	Default string `cbor:",omitempty"`
 	// InLog means that readers take its value from the log, even if a file has the column.
-	InLog   bool     `cbor:",omitempty"`
+	InLog bool `cbor:",omitempty"`
+	// Dropped marks a column that is only in Schema.WithDropped.
+	Dropped bool     `cbor:",omitempty"`
 	Columns []Column `cbor:",omitempty"`
 }

@@ -47,12 +47,13 @@ type deleteFile struct {
 }
 
 type table struct {
+	folder     *tablelog.Folder
 	listed     iter.Seq[profile.DataFile]
 	partitions map[string]*partition
 }
 
 func open(_ context.Context, folder *tablelog.Folder, _ tablelog.Choice) (*tablelog.Table, error) {
-	t := &table{listed: folder.Listed, partitions: map[string]*partition{}}
+	t := &table{folder: folder, listed: folder.Listed, partitions: map[string]*partition{}}
 	var newest int64
 	for file := range t.listed {
 		p, w, _ := t.place(file.Name)
@@ -126,11 +127,15 @@ func isData(path string) bool {
 	return !isMarker(name) && !strings.HasSuffix(name, "_flush_length")
 }
 
-func (t *table) files(_ context.Context, _ tablelog.Scope, emit func([]tablelog.File) error) error {
+func (t *table) files(ctx context.Context, _ tablelog.Scope, emit func([]tablelog.File) error) error {
+	firstRows, err := t.numberOriginals(ctx)
+	if err != nil {
+		return err
+	}
 	batch := tablelog.Batch{Emit: emit}
 	for listed := range t.listed {
 		p, w, path := t.place(listed.Name)
-		if w == nil && p.hasBase || w != nil && !w.live {
+		if !p.isLive(w) {
 			continue
 		}
 		file := tablelog.File{
@@ -141,7 +146,7 @@ func (t *table) files(_ context.Context, _ tablelog.Scope, emit func([]tablelog.
 			NoData:    !isData(listed.Name) || w != nil && w.isDelete,
 		}
 		if !file.NoData {
-			file.Deletes = p.deletesOf(w)
+			file.Deletes, file.FirstRow = p.deletesOf(w), firstRows[listed.Name]
 		}
 		if err := batch.Add(file); err != nil {
 			return err
@@ -149,6 +154,9 @@ func (t *table) files(_ context.Context, _ tablelog.Scope, emit func([]tablelog.
 	}
 	return batch.Flush()
 }
+
+// isLive takes nil for the files from before the table was transactional.
+func (p *partition) isLive(w *write) bool { return w == nil && !p.hasBase || w != nil && w.live }
 
 // deletesOf returns the delete files that may name rows of a write: all but those from before it.
 func (p *partition) deletesOf(w *write) (deletes []logged.Delete) {

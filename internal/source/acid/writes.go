@@ -11,7 +11,7 @@ import (
 
 // writePattern captures a base's write id, or a delta's kind, range and statement, and then a compaction's id.
 var writePattern = regexp.MustCompile(
-	`^(?:base_(-?\d{1,19})|(delete_)?delta_(\d{1,18})_(\d{1,18})(_\d{1,9})?)(?:_v(\d{1,18}))?$`)
+	`^(?:base_(-?\d{1,19})|(delete_)?delta_(\d{1,18})_(\d{1,18})(?:_(\d{1,9}))?)(?:_v(\d{1,18}))?$`)
 
 // write is a base or a delta.
 type write struct {
@@ -20,6 +20,7 @@ type write struct {
 	first, last int64
 	// ofStatement means that it holds one statement of a write, beside which others may stand.
 	ofStatement bool
+	statement   int64
 	// compaction is the id of the transaction that compacted it, or 0.
 	compaction int64
 	live       bool
@@ -43,6 +44,7 @@ func parseWrite(name string) *write {
 		first:       number(match[3]),
 		last:        number(match[4]),
 		ofStatement: match[5] != "",
+		statement:   number(match[5]),
 		compaction:  number(match[6]),
 	}
 }

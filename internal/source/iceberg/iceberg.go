@@ -81,7 +81,7 @@ func (t *table) choose(metadataPath, wanted string) (*tablelog.Table, error) {
 	if err != nil {
 		return nil, tablelog.Blame(metadataPath, err)
 	}
-	opened.Schema, err = m.projection(schemaID)
+	opened.Schema, err = m.projection(schemaID, t.snapshot)
 	if err != nil {
 		return nil, tablelog.Blame(metadataPath, err)
 	}

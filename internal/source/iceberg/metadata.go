@@ -58,8 +58,9 @@ type snapshot struct {
 	Manifests []string `json:"manifests"`
 	KeyID     string   `json:"key-id"`
 	Summary   struct {
-		DataFiles   json.RawMessage `json:"total-data-files"`
-		DeleteFiles json.RawMessage `json:"total-delete-files"`
+		DataFiles       json.RawMessage `json:"total-data-files"`
+		DeleteFiles     json.RawMessage `json:"total-delete-files"`
+		EqualityDeletes json.RawMessage `json:"total-equality-deletes"`
 	} `json:"summary"`
 }
 

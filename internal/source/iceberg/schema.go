@@ -62,8 +62,8 @@ var primitives = map[string]shape.Type{
 	"geography":      {Kind: shape.Geography},
 }
 
-// projection returns one of the table's schemas, with its name mapping.
-func (m *metadata) projection(schemaID int64) (*projection.Schema, error) {
+// projection returns one of the table's schemas, with its name mapping, for reading a snapshot.
+func (m *metadata) projection(schemaID int64, of *snapshot) (*projection.Schema, error) {
 	i := slices.IndexFunc(m.Schemas, func(s schema) bool { return s.ID == schemaID })
 	if i < 0 {
 		return nil, profile.Corrupt.Errorf("the metadata file lacks the schema %d, which it points at", schemaID)
@@ -78,7 +78,11 @@ func (m *metadata) projection(schemaID int64) (*projection.Schema, error) {
 		reader.addNames(mapping)
 	}
 	columns, err := reader.read(m.Schemas[i])
-	return &projection.Schema{Columns: columns, ByID: true, Widening: "iceberg"}, err
+	seen := &projection.Schema{Columns: columns, ByID: true, Widening: "iceberg"}
+	if err == nil && m.mayHaveEqualityDeletes(of) {
+		seen.WithDropped = m.withDropped(reader, m.Schemas[i])
+	}
+	return seen, err
 }
 
 // mappedField gives the names of a column in files that have no field ids, as after a migration from Hive.
