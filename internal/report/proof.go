@@ -186,7 +186,7 @@ func whyNotChecked(run *outcome.Run, aspect finding.Aspect) string {
 	case aspect == finding.Values:
 		return "without --check rows, a changed value goes unseen"
 	}
-	return "--check stats compares null counts, minima and maxima"
+	return "without --check stats, null counts, minima and maxima are not compared"
 }
 
 // provedPhrase names the aspects that hold for every row, and marks those that leave out some columns.
