@@ -124,7 +124,7 @@ func (in *inquiry) warningLimit() outcome.Limit {
 func findingsLimit(kind outcome.LimitKind, findings []finding.Finding, keep func(*finding.Finding) bool) outcome.Limit {
 	type change struct{ what, why string }
 	var tables groups[change]
-	partitions, n := map[change]int64{}, 0
+	partitions, broken, n := map[change]int64{}, map[string]bool{}, 0
 	for i := range findings {
 		f := &findings[i]
 		if !keep(f) {
@@ -139,6 +139,7 @@ func findingsLimit(kind outcome.LimitKind, findings []finding.Finding, keep func
 		}
 		tables.add(key, f.Table)
 		partitions[key] += f.Partitions
+		broken[string(f.Rule)] = true
 		n++
 	}
 	var items []string
@@ -149,7 +150,8 @@ func findingsLimit(kind outcome.LimitKind, findings []finding.Finding, keep func
 		}
 		items = append(items, item+": "+key.why)
 	}
-	return newLimit(kind, items, "%s", words.Count(n, "finding"))
+	names := strings.Join(slices.Sorted(maps.Keys(broken)), ", ")
+	return newLimit(kind, items, "%s of %s", words.Count(n, "finding"), names)
 }
 
 func (in *inquiry) ruleLimit() outcome.Limit {
@@ -300,6 +302,7 @@ func (in *inquiry) gapLimit() outcome.Limit {
 		items = append(items, "every file"+inTables(unbound...)+": the contract gives no columns to hold them to")
 		checks = append(checks, "contract")
 	}
-	summary := words.Count(len(gaps)+len(unbound), "gap")
-	return newLimit(outcome.LimitGaps, items, "%s, in %s", summary, strings.Join(slices.Compact(checks), ", "))
+	slices.Sort(checks)
+	left, by := words.Count(len(gaps)+len(unbound), "thing"), strings.Join(slices.Compact(checks), ", ")
+	return newLimit(outcome.LimitGaps, items, "%s, left out by the check of %s", left, by)
 }
