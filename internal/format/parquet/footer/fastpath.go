@@ -99,17 +99,18 @@ func skipIntegers(b []byte, i int, kind byte) int {
 	return i
 }
 
-// skipUsualChunks returns how many of the leaves' chunks it skipped, and the place after them.
-func skipUsualChunks(b []byte, i int, leaves []schema.Leaf, limit uint64) (count, end int) {
-	for count = range leaves {
-		end = skipChunk(b, i, &leaves[count], limit)
-		if end > len(b) {
-			return count, i
-		}
-		i = end
+// pagesFit reports whether a chunk's pages lie between the file's signature and the limit.
+// The dictionary's offset is 0 if it has none.
+func pagesFit(size, data, dictionary, limit uint64) bool {
+	start := data
+	if dictionary > 0 {
+		start = min(data, dictionary)
 	}
-	return len(leaves), i
+	return size > 0 && start >= uint64(len(magic)) && max(start+size, data, dictionary) <= limit
 }
+
+// spanFits reports whether an index or a Bloom filter ends by the limit.
+func spanFits(offset, size, limit uint64) bool { return size < 1<<31 && offset+size <= limit }
 
 func skipChunk(b []byte, i int, l *schema.Leaf, limit uint64) int {
 	if peek(b, i) != afterNext|thrift.I64 { // file_offset
@@ -140,20 +141,14 @@ func skipChunk(b []byte, i int, l *schema.Leaf, limit uint64) int {
 	}
 	i = skipVarint(b, i+1)
 	size, i := readNonNegative(b, i, next|thrift.I64)
-	start, i := readNonNegative(b, i, afterNext|thrift.I64)
+	data, i := readNonNegative(b, i, afterNext|thrift.I64)
 	id := byte(9) // the last field's, from which the next header counts
+	var dictionary uint64
 	if peek(b, i) == afterNext|thrift.I64 {
-		var dictionary uint64
 		dictionary, i = readNonNegative(b, i, afterNext|thrift.I64)
-		if max(dictionary, start) > limit {
-			return unusual
-		}
 		id = 11
-		if dictionary > 0 {
-			start = min(start, dictionary)
-		}
 	}
-	if size == 0 || start < uint64(len(magic)) || start+size > limit {
+	if !pagesFit(size, data, dictionary, limit) {
 		return unusual
 	}
 	if peek(b, i) == (12-id)<<4|thrift.Struct {
@@ -189,7 +184,7 @@ func skipChunk(b []byte, i int, l *schema.Leaf, limit uint64) int {
 func skipSpan(b []byte, i int, header byte, limit uint64) int {
 	offset, i := readNonNegative(b, i, header)
 	size, i := readNonNegative(b, i, next|thrift.I32)
-	if size >= 1<<31 || offset+size > limit {
+	if !spanFits(offset, size, limit) {
 		return unusual
 	}
 	return i

@@ -1,6 +1,9 @@
 package footer
 
 import (
+	"bytes"
+	"encoding/binary"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,7 +17,7 @@ import (
 )
 
 // The fast path must take each real writer's chunks, and under every change of
-// one byte accept nothing that readChunk refuses.
+// one byte accept nothing that readChunk refuses. So must a chunk's pattern.
 func TestTheFastPathAcceptsOnlyWhatTheFullOneDoes(t *testing.T) {
 	for _, engine := range []string{"duckdb", "pyarrow", "spark-micros", "trino-hive", "trino-utc"} {
 		paths, _ := filepath.Glob(testenv.Root("testdata", "engines", engine, "*", "*", "[^._]*"))
@@ -41,19 +44,51 @@ func TestTheFastPathAcceptsOnlyWhatTheFullOneDoes(t *testing.T) {
 }
 
 func mutateChunk(t *testing.T, data []byte, size int, l *schema.Leaf, dataEnd int64) {
+	var learned pattern
+	if size <= longestPattern {
+		learned.learn(data[:size])
+		if !learned.matches(data, uint64(dataEnd)) {
+			t.Fatalf("%s does not match its own pattern", l.Path)
+		}
+	}
+	check := func(change string, at int) {
+		end := skipChunk(data, 0, l, uint64(dataEnd))
+		if learned.matches(data, uint64(dataEnd)) && end != size {
+			t.Fatalf("%s with %s %d as %#x: only the pattern accepts it", l.Path, change, at, data[at])
+		}
+		if end > len(data) {
+			return
+		}
+		full := Footer{in: thrift.Cursor{Data: data}, DataEnd: dataEnd}
+		_, fault := full.readChunk(new(Chunk), l)
+		if fault != "" || full.in.At != end || full.missingField != "" || full.misnamed != nil {
+			t.Fatalf("%s with %s %d as %#x: the fast path ends at %d, the full one at %d with %q",
+				l.Path, change, at, data[at], end, full.in.At, fault)
+		}
+	}
 	for at := range size {
 		for range 256 {
 			data[at]++
-			end := skipChunk(data, 0, l, uint64(dataEnd))
-			if end > len(data) {
-				continue
-			}
-			full := Footer{in: thrift.Cursor{Data: data}, DataEnd: dataEnd}
-			_, fault := full.readChunk(new(Chunk), l)
-			if fault != "" || full.in.At != end || full.missingField != "" || full.misnamed != nil {
-				t.Fatalf("%s with byte %d as %#x: the fast path ends at %d, the full one at %d with %q",
-					l.Path, at, data[at], end, full.in.At, fault)
-			}
+			check("byte", at)
+		}
+	}
+	// Every bit that the pattern leaves free changes at once, and the file has any size.
+	random := rand.New(rand.NewPCG(uint64(size), 0))
+	for range 200 {
+		for at := range int(learned.length) {
+			data[at] ^= byte(random.Uint32()) &^ byte(learned.words[at/8].mask>>(at%8*8))
+		}
+		dataEnd = 1 << random.IntN(30)
+		check("all free bits changed, and byte", 0)
+	}
+}
+
+func TestAPatternReadsNumbersOfEveryLength(t *testing.T) {
+	for value := int64(1); value < 1<<41; value = 3*value + 1 {
+		encoded := binary.AppendVarint([]byte{0xff}, value)
+		where := place{1, uint8(len(encoded) - 1)}
+		if got := where.read(append(encoded, bytes.Repeat([]byte{0xff}, 8)...)); got != uint64(value) {
+			t.Errorf("%d reads as %d", value, got)
 		}
 	}
 }

@@ -106,14 +106,14 @@ func (ft *Footer) walkChunks(index int, decoded *Group) error {
 		return profile.Corrupt.Errorf("row group %d has %s, but the schema has %s",
 			index, words.Count(count, "column chunk"), words.Count(len(leaves), "column"))
 	}
+	known := patternsOf(ft.Schema)
+	defer patternPool.Put(known)
 	for i := 0; i < len(leaves); i++ {
 		var ch *Chunk
 		if decoded != nil {
 			ch = &decoded.Chunks[i]
 		} else {
-			var usual int
-			usual, ft.in.At = skipUsualChunks(ft.in.Data, ft.in.At, leaves[i:], uint64(ft.DataEnd))
-			i += usual
+			i, ft.in.At = known.skipUsualChunks(ft.in.Data, ft.in.At, i, uint64(ft.DataEnd))
 			if i == len(leaves) {
 				break
 			}

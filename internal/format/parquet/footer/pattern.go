@@ -1,0 +1,210 @@
+package footer
+
+import (
+	"encoding/binary"
+	"sync"
+
+	"lakesweep/internal/format/parquet/schema"
+	"lakesweep/internal/format/parquet/thrift"
+)
+
+// From one row group or file to the next, a column's chunk mostly differs only in its numbers and its
+// bounds, and even those keep their lengths. Such a chunk need not be parsed. It is enough to compare
+// all its other bits with those of a chunk that was, and to check that its ranges lie inside the file.
+
+// longestPattern is the length of the longest chunk that gets a pattern.
+const longestPattern = 192
+
+// pattern stands for the chunks that parse just as one did that skipChunk accepted.
+type pattern struct {
+	// length is 0 until a chunk has been learned.
+	length uint8
+	// misses counts the chunks in a row that did not match.
+	misses uint8
+	// pageSize, dataOffset and dictionaryOffset place the chunk's pages.
+	pageSize, dataOffset, dictionaryOffset place
+	// spans place those of its indexes and its Bloom filter that it has.
+	spanCount uint8
+	spans     [3]struct{ offset, size place }
+	// words hold the bits that must be the same, eight bytes at a time.
+	words [longestPattern / 8]struct{ mask, bits uint64 }
+}
+
+// place is where a number lies in a chunk. The zero place reads as 0.
+type place struct{ at, length uint8 }
+
+// read decodes a varint of up to six bytes that is not negative.
+func (p place) read(chunk []byte) uint64 {
+	w := binary.LittleEndian.Uint64(chunk[p.at:]) & (1<<(8*p.length&63) - 1)
+	w = w&0x007f_007f_007f | w>>1&0x3f80_3f80_3f80
+	return (w&0x3fff | w>>2&(0x3fff<<14) | w>>4&(0x3fff<<28)) >> 1
+}
+
+// matches reports whether b starts with a chunk of this pattern whose ranges end by the limit.
+func (p *pattern) matches(b []byte, limit uint64) bool {
+	if p.length == 0 || len(b) < int(p.length)+8 {
+		return false
+	}
+	var differences uint64
+	words := p.words[:(int(p.length)+7)/8]
+	for i := range words {
+		differences |= binary.LittleEndian.Uint64(b[8*i:8*i+8])&words[i].mask ^ words[i].bits
+	}
+	if differences != 0 {
+		return false
+	}
+	for _, span := range p.spans[:p.spanCount] {
+		if !spanFits(span.offset.read(b), span.size.read(b), limit) {
+			return false
+		}
+	}
+	return pagesFit(p.pageSize.read(b), p.dataOffset.read(b), p.dictionaryOffset.read(b), limit)
+}
+
+// missed takes a chunk that did not match, and that skipChunk then accepted. Learning costs more
+// than parsing, so a schema that is seen only once, or a column that keeps changing, is rarely learned.
+func (p *pattern) missed(chunk []byte) {
+	p.misses++
+	if p.misses%64 == 4 && len(chunk) <= longestPattern {
+		p.learn(chunk)
+	}
+}
+
+func (p *pattern) learn(chunk []byte) {
+	*p = pattern{length: uint8(len(chunk)), misses: p.misses}
+	l := learner{pattern: p, in: thrift.Cursor{Data: chunk}}
+	l.walk(inChunk)
+	var padded, fixed [longestPattern]byte
+	copy(padded[:], chunk)
+	for i := range chunk {
+		fixed[i] = ^l.free[i]
+	}
+	for i := range p.words {
+		p.words[i].mask = binary.LittleEndian.Uint64(fixed[8*i:])
+		p.words[i].bits = binary.LittleEndian.Uint64(padded[8*i:]) & p.words[i].mask
+	}
+}
+
+// learner walks a chunk, to find the bits that may differ and the numbers that must be checked.
+type learner struct {
+	*pattern
+	in   thrift.Cursor
+	free [longestPattern]byte
+}
+
+// These tell the structs of a chunk apart. Each is added to the ids of its fields.
+const (
+	inChunk    = 0
+	inMetadata = 100
+	// inDetails is any struct in the metadata: statistics, sizes, or the counts of pages.
+	inDetails = 200
+)
+
+func (l *learner) walk(within int) {
+	for f := l.in.Field(0); f != 0; f = l.in.Field(f) {
+		switch kind := f.Kind(); {
+		case kind == thrift.Struct:
+			l.walk(min(within+inMetadata, inDetails))
+		case kind == thrift.I64, kind == thrift.I32:
+			l.number(within + f.ID())
+		case kind == thrift.Binary && within == inDetails:
+			bound := l.in.Binary()
+			for i := range bound {
+				l.free[l.in.At-1-i] = 0xff
+			}
+		case kind == thrift.List:
+			l.list()
+		default:
+			l.in.Skip(f)
+		}
+	}
+}
+
+func (l *learner) list() {
+	for count, kind := l.in.List(); count > 0; count-- {
+		switch kind {
+		case thrift.Struct:
+			l.walk(inDetails)
+		case thrift.I64:
+			l.number(inDetails)
+		default:
+			l.in.Skip(thrift.Tag(kind))
+		}
+	}
+}
+
+// number frees all of a number but its sign and its length, and notes its place if it is part of a range.
+func (l *learner) number(field int) {
+	start := l.in.At
+	l.in.Uvarint()
+	here := place{uint8(start), uint8(l.in.At - start)}
+	switch field {
+	case inMetadata + 1: // the physical type must be the schema's
+		return
+	case inMetadata + 7:
+		l.pageSize = here
+	case inMetadata + 9:
+		l.dataOffset = here
+	case inMetadata + 11:
+		l.dictionaryOffset = here
+	case inMetadata + 14, inChunk + 4, inChunk + 6:
+		l.spans[l.spanCount].offset = here
+	case inMetadata + 15, inChunk + 5, inChunk + 7:
+		l.spans[l.spanCount].size = here
+		l.spanCount++
+	}
+	for i := start; i < l.in.At; i++ {
+		l.free[i] = 0x7f
+	}
+	l.free[start] = 0x7e
+}
+
+// patterns holds a pattern for each leaf of one schema.
+type patterns struct {
+	schema *schema.Schema
+	leaves []pattern
+}
+
+var patternPool = sync.Pool{New: func() any { return &patterns{} }}
+
+// mostPatterns bounds the memory of a very wide schema, whose further leaves have none.
+const mostPatterns = 4096
+
+// patternsOf returns patterns that no other goroutine uses, until they are put back in the pool.
+func patternsOf(s *schema.Schema) *patterns {
+	p := patternPool.Get().(*patterns)
+	if p.schema == s {
+		return p
+	}
+	count := min(len(s.Leaves), mostPatterns)
+	if cap(p.leaves) < count {
+		p.leaves = make([]pattern, count)
+	}
+	p.schema, p.leaves = s, p.leaves[:count]
+	for i := range p.leaves {
+		p.leaves[i].length, p.leaves[i].misses = 0, 0
+	}
+	return p
+}
+
+// skipUsualChunks passes over chunks from that of one leaf on. It returns the first leaf whose chunk is not
+// usual, or the number of leaves, and the place where it stopped.
+func (p *patterns) skipUsualChunks(b []byte, at, leaf int, limit uint64) (stoppedAt, end int) {
+	for ; leaf < len(p.schema.Leaves); leaf++ {
+		hasPattern := leaf < len(p.leaves)
+		if hasPattern && p.leaves[leaf].matches(b[at:], limit) {
+			p.leaves[leaf].misses = 0
+			at += int(p.leaves[leaf].length)
+			continue
+		}
+		end := skipChunk(b, at, &p.schema.Leaves[leaf], limit)
+		if end > len(b) {
+			break
+		}
+		if hasPattern {
+			p.leaves[leaf].missed(b[at:end])
+		}
+		at = end
+	}
+	return leaf, at
+}
