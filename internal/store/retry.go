@@ -29,9 +29,17 @@ const (
 // The SDKs' own retries are turned off. They give up too soon under throttling or not at all,
 // their requests are missing from the cost report, and they do not cover a body that breaks off.
 func Retry(ctx context.Context, request func() error) error {
+	// The first try stays out of the library, whose set-up costs as much as decoding a small footer.
+	first := request()
+	if first == nil {
+		return nil
+	}
 	var failed, throttled int
 	try := func() (struct{}, error) {
-		err := request()
+		err := first
+		if failed+throttled > 0 {
+			err = request()
+		}
 		switch {
 		case !Transient(err) || errors.Is(err, ErrDown):
 			return struct{}{}, backoff.Permanent(err) // nil stays nil

@@ -14,8 +14,9 @@ import (
 // be markers, in it and in each folder above it, have been listed. Most folders end within
 // a page, and wait no longer. For a large one, the store is asked for those keys at once.
 
-// mostWaiting is how many files wait for a folder before its markers are asked for.
-const mostWaiting = 4000
+// mostWaiting is how many files wait for a folder before its markers are asked for. Until the first
+// files have gone the workers are idle, so then most of a page is enough.
+const mostWaiting, mostWaitingAtFirst = 4000, 500
 
 // gate holds files back until it is known which markers lie above them.
 type gate struct {
@@ -25,6 +26,8 @@ type gate struct {
 	listed []span
 	// waiting is keyed by the highest folder above the files whose markers are not known yet, with its slash.
 	waiting map[string]*waitingFiles
+	// passed counts the files that have gone.
+	passed int
 }
 
 type waitingFiles struct {
@@ -75,7 +78,7 @@ func (g *gate) sort(listings []store.Listing, done []span) (ready []store.Listin
 	for _, listing := range listings {
 		folder, waits := g.highestUnknown(listing.Folder)
 		if !waits {
-			ready = append(ready, listing)
+			ready, g.passed = append(ready, listing), g.passed+len(listing.Files)
 			continue
 		}
 		if g.waiting[folder] == nil {
@@ -83,7 +86,8 @@ func (g *gate) sort(listings []store.Listing, done []span) (ready []store.Listin
 		}
 		waiting := g.waiting[folder]
 		waiting.listings, waiting.files = append(waiting.listings, listing), waiting.files+len(listing.Files)
-		if waiting.files >= mostWaiting && !waiting.asked {
+		tooMany := waiting.files >= mostWaiting || waiting.files >= mostWaitingAtFirst && g.passed < mostWaitingAtFirst
+		if tooMany && !waiting.asked {
 			waiting.asked, large = true, append(large, folder)
 		}
 	}
@@ -135,8 +139,8 @@ func (g *gate) addListed(keys span) {
 }
 
 // askForMarkers lists those of a folder's possible markers that the listing has not come to yet.
+// It asks for them side by side, while the listing goes on.
 func (g *gate) askForMarkers(folder string) error {
-	var asked []span
 	for _, start := range g.Markers {
 		keys := startingWith(folder + start)
 		g.mu.Lock()
@@ -145,18 +149,24 @@ func (g *gate) askForMarkers(folder string) error {
 		if known {
 			continue
 		}
-		filter := folderFilter{lister: g.lister}
-		// Without its slash, the marker is listed by name, however much it holds.
-		err := g.eachPage(Request{Prefix: strings.TrimSuffix(keys.from, "/"), Shallow: true}, func(page Page) error {
-			for _, marker := range page.Folders {
-				filter.refusedFolder(marker)
-			}
-			return nil
-		})
-		if err != nil {
+		if err := g.share(func() error { return g.askForMarker(keys) }); err != nil {
 			return err
 		}
-		asked = append(asked, keys)
 	}
-	return g.pass(nil, asked...)
+	return nil
+}
+
+func (g *gate) askForMarker(keys span) error {
+	filter := folderFilter{lister: g.lister}
+	// Without its slash, the marker is listed by name, however much it holds.
+	err := g.eachPage(Request{Prefix: strings.TrimSuffix(keys.from, "/"), Shallow: true}, func(page Page) error {
+		for _, marker := range page.Folders {
+			filter.refusedFolder(marker)
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return g.pass(nil, keys)
 }

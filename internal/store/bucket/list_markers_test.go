@@ -95,17 +95,19 @@ func TestLookingForMarkersCostsAPlainLakeLittle(t *testing.T) {
 		}
 		return newModel(keys, 1000)
 	}
-	small := lake(3000)
-	listMarked(t, small, Ranges, everything)
-	if small.requests.Load() != 3 {
-		t.Errorf("three pages took %d requests", small.requests.Load())
+	for files, most := range map[int]int64{999: 1, 3000: 4} {
+		small := lake(files)
+		listMarked(t, small, Ranges, everything)
+		if small.requests.Load() > most {
+			t.Errorf("%d files took %d requests", files, small.requests.Load())
+		}
 	}
 	// A large lake is still sent off as it is listed. On synctest's clock, each request takes as long as any other.
 	large := lake(50_000)
 	large.latency = time.Millisecond
 	var got markedListing
 	synctest.Test(t, func(t *testing.T) { got = listMarked(t, large, Ranges, everything) })
-	if got.files != 50_000 || got.requestsAtFirst > 12 {
+	if got.files != 50_000 || got.requestsAtFirst > 4 {
 		t.Errorf("%d files, of which the first waited for %d requests", got.files, got.requestsAtFirst)
 	}
 }
