@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -138,7 +139,10 @@ func (r *run) sweep(ctx context.Context, req *request.Request, f *sweepFlags) (*
 	if err != nil {
 		return nil, err
 	}
+	leave = sync.OnceFunc(leave)
 	defer leave()
+	// What an embedded worker remembers is then freed for judging.
+	services.Collected = func() { go leave() }
 	req.Heading.Fleet = services.Fleet.Remote
 	services.Fleet.Rate = f.rate
 	services.Fleet.Local = fleet.localProcessor(r.app).ProcessWatched

@@ -32,6 +32,11 @@ type Partition struct {
 	// InRunFolder is nil unless Path has folders that are no part of the partition's name.
 	InRunFolder *partition.Folded
 
+	// rare is nil for most partitions, of which there may be millions. Copies share it, so it is replaced and never changed.
+	rare *rareParts
+}
+
+type rareParts struct {
 	// blank counts the files that hold nothing, which are in no group.
 	blank int64
 	// only is the one format that is compared, if others were set aside.
@@ -40,12 +45,30 @@ type Partition struct {
 	places map[groupKey]int
 }
 
+func (p *Partition) rareParts() rareParts {
+	if p.rare == nil {
+		return rareParts{}
+	}
+	return *p.rare
+}
+
+// ownRareParts returns parts that may be changed.
+func (p *Partition) ownRareParts() *rareParts {
+	p.rare = new(p.rareParts())
+	return p.rare
+}
+
 // Records is a partition's files, wherever they are kept.
 type Records interface {
 	// All yields the files, quarantined ones too, in the same order every time,
 	// with their place in it. Treat them as read-only.
 	All() iter.Seq2[int, *File]
+	// NameAt returns the name that a group refers to.
+	NameAt(NameRef) string
 }
+
+// NameRef is where a partition's Records keep a file's name. The names themselves would be a fifth of a large run's memory.
+type NameRef int64
 
 // Files implements Records for files that are in memory.
 type Files []File
@@ -61,6 +84,9 @@ func (files Files) All() iter.Seq2[int, *File] {
 	}
 }
 
+// NameAt implements Records.
+func (files Files) NameAt(place NameRef) string { return files[place].Name }
+
 // Group counts a partition's files of one kind. Files known to have no rows
 // are a group apart, since they say less about the data.
 type Group struct {
@@ -69,7 +95,7 @@ type Group struct {
 	// Rows is UnknownRows if any file's count is.
 	Rows int64
 	// First is the least of the files' names.
-	First string
+	First NameRef
 }
 
 // NewPartition summarises files that are in memory.
@@ -79,26 +105,39 @@ func NewPartition(path string, files Files) *Partition {
 		if f := &files[i]; f.Unreadable != nil {
 			p.Unread++
 		} else {
-			p.Add(Group{FileKind: f.FileKind, Files: 1, Rows: f.Rows, First: f.Name})
+			p.Add(Group{FileKind: f.FileKind, Files: 1, Rows: f.Rows, First: NameRef(i)})
 		}
 	}
 	return p
 }
 
-// Add merges a group into the partition, and returns the result. Shapes must come from one shape.Pool.
-func (p *Partition) Add(g Group) *Group {
+// Add merges a group into the partition. Shapes must come from one shape.Pool.
+func (p *Partition) Add(g Group) {
 	if g.Shape.IsBlank() {
-		p.blank += g.Files
-		return new(g)
+		p.ownRareParts().blank += g.Files
+		return
 	}
-	if kept := p.find(g.key()); kept != nil {
-		kept.Files += g.Files
-		kept.Rows = AddRows(kept.Rows, g.Rows)
-		kept.First = min(kept.First, g.First)
-		return kept
+	kept := p.find(g.key())
+	if kept == nil {
+		p.Groups = append(p.Groups, g)
+		return
 	}
-	p.Groups = append(p.Groups, g)
-	return &p.Groups[len(p.Groups)-1]
+	kept.Files += g.Files
+	kept.Rows = AddRows(kept.Rows, g.Rows)
+	if p.FirstOf(&g) < p.FirstOf(kept) {
+		kept.First = g.First
+	}
+}
+
+// FirstOf returns the least of the names of a group's files.
+func (p *Partition) FirstOf(g *Group) string { return p.Records.NameAt(g.First) }
+
+// FirstFile returns the least name in the partition's first group, or "" if it has none.
+func (p *Partition) FirstFile() string {
+	if len(p.Groups) == 0 {
+		return ""
+	}
+	return p.FirstOf(&p.Groups[0])
 }
 
 type groupKey struct {
@@ -120,13 +159,14 @@ func (p *Partition) find(key groupKey) *Group {
 		}
 		return nil
 	}
-	if p.places == nil {
-		p.places = map[groupKey]int{}
+	if p.rareParts().places == nil {
+		p.ownRareParts().places = map[groupKey]int{}
 	}
-	for i := len(p.places); i < len(p.Groups); i++ {
-		p.places[p.Groups[i].key()] = i
+	places := p.rare.places
+	for i := len(places); i < len(p.Groups); i++ {
+		places[p.Groups[i].key()] = i
 	}
-	if i, known := p.places[key]; known {
+	if i, known := places[key]; known {
 		return &p.Groups[i]
 	}
 	return nil
@@ -145,13 +185,13 @@ func (p *Partition) Read() (files int64) {
 	for i := range p.Groups {
 		files += p.Groups[i].Files
 	}
-	return files + p.blank
+	return files + p.rareParts().blank
 }
 
 // KeepOnlyFormat leaves the files of every other format out of Groups and Readable.
 // They count as unread, so that no total is compared without them.
 func (p *Partition) KeepOnlyFormat(except shape.Format) {
-	p.only, p.places = &except, nil
+	p.rare = &rareParts{blank: p.rareParts().blank, only: &except}
 	p.Groups = slices.DeleteFunc(p.Groups, func(g Group) bool {
 		if g.Shape.Format != except {
 			p.Unread += g.Files
@@ -160,11 +200,16 @@ func (p *Partition) KeepOnlyFormat(except shape.Format) {
 	})
 }
 
+func (p *Partition) compares(format shape.Format) bool {
+	only := p.rareParts().only
+	return only == nil || *only == format
+}
+
 // OfFormat returns a copy of the partition that has only the files of one format.
 func (p *Partition) OfFormat(format shape.Format) *Partition {
 	part := new(*p)
 	part.Groups = slices.Clone(p.Groups)
-	if p.only == nil || *p.only == format {
+	if p.compares(format) {
 		part.KeepOnlyFormat(format)
 	} else {
 		part.Groups, part.Records = nil, Files{}
@@ -180,7 +225,7 @@ func (p *Partition) Readable() iter.Seq2[int, *File] {
 			if f.Unreadable != nil || f.Shape.IsBlank() {
 				continue
 			}
-			if (p.only == nil || f.Shape.Format == *p.only) && !yield(i, f) {
+			if p.compares(f.Shape.Format) && !yield(i, f) {
 				return
 			}
 		}

@@ -27,7 +27,7 @@ func TestFilesAreGroupedByKind(t *testing.T) {
 			}
 		}
 		p := NewPartition("", files)
-		if len(p.Groups) != writers || p.Rows() != int64(10*writers) || p.Groups[0].First != "a" {
+		if len(p.Groups) != writers || p.Rows() != int64(10*writers) || p.FirstFile() != "a" {
 			t.Errorf("%d writers: got %d groups and %d rows", writers, len(p.Groups), p.Rows())
 		}
 	}

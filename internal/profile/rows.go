@@ -37,5 +37,6 @@ func (p *Partition) Withdraw(kind FileKind, rows int64) {
 		group.Rows -= rows
 	}
 	p.Unread++
-	p.Groups, p.places = slices.DeleteFunc(p.Groups, func(g Group) bool { return g.Files == 0 }), nil
+	p.Groups = slices.DeleteFunc(p.Groups, func(g Group) bool { return g.Files == 0 })
+	p.ownRareParts().places = nil
 }

@@ -36,7 +36,7 @@ func mayNeedFileTimes(settings Settings, t Timeline) bool {
 	shapes := map[*shape.Shape]bool{}
 	for _, p := range t.Times[0].Partitions {
 		for _, g := range p.Groups {
-			if _, dated := partition.FileTime(g.First); !dated {
+			if _, dated := partition.FileTime(p.FirstOf(&g)); !dated {
 				return false
 			}
 			shapes[g.Shape] = true

@@ -26,6 +26,8 @@ import (
 // Services is what a sweep runs on. None of it can change a finding.
 type Services struct {
 	Fleet collect.Fleet
+	// Collected is called once the fleet is no longer needed. It may be nil.
+	Collected func()
 	// State is nil without --state.
 	State *state.Store
 	// Signals may be nil.
@@ -94,6 +96,9 @@ func (s Services) run(ctx context.Context, req *request.Request, records *spool.
 	collected, last, err := s.collect(ctx, req, records)
 	if err != nil {
 		return nil, err
+	}
+	if s.Collected != nil {
+		s.Collected()
 	}
 	judged, err := s.judgeInTime(ctx, req, collected, last)
 	if err != nil {

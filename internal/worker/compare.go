@@ -67,7 +67,7 @@ func newPartition(piece *protocol.Piece, records packedFiles) *profile.Partition
 		if f.Unreadable != nil {
 			partition.Unread++
 		} else {
-			partition.Add(profile.Group{FileKind: f.FileKind, Files: 1, Rows: f.Rows, First: f.Name})
+			partition.Add(profile.Group{FileKind: f.FileKind, Files: 1, Rows: f.Rows, First: profile.NameRef(i)})
 		}
 	}
 	return partition
@@ -95,3 +95,6 @@ func (p packedFiles) All() iter.Seq2[int, *profile.File] {
 		}
 	}
 }
+
+// NameAt implements profile.Records.
+func (p packedFiles) NameAt(place profile.NameRef) string { return p.files[place].Name }

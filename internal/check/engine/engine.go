@@ -24,8 +24,9 @@ func Choose(partitions iter.Seq[*profile.Partition]) []rules.Sample {
 				continue
 			}
 			first, seen := firsts[g.Shape]
-			if !seen || p.PathOf(g.First) < first.Partition.PathOf(first.Name) {
-				firsts[g.Shape] = rules.Sample{Partition: p, Name: g.First, Shape: g.Shape}
+			name := p.FirstOf(&g)
+			if !seen || p.PathOf(name) < first.Partition.PathOf(first.Name) {
+				firsts[g.Shape] = rules.Sample{Partition: p, Name: name, Shape: g.Shape}
 			}
 		}
 	}

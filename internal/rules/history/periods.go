@@ -37,8 +37,10 @@ type fileGroup struct {
 // fileRef is one file of a partition.
 type fileRef struct {
 	partition *profile.Partition
-	name      string
+	name      profile.NameRef
 }
+
+func (f fileRef) fileName() string { return f.partition.Records.NameAt(f.name) }
 
 func newHistory(t rules.Timeline) *history {
 	h := &history{Timeline: t, groups: map[*shape.Shape][]*fileGroup{}, lists: changeLists{}}
@@ -100,14 +102,14 @@ func (h *history) newPeriod(partitions []*profile.Partition) *period {
 // comparePaths orders files by their whole paths. It seldom has to build those, which would allocate.
 func comparePaths(a, b fileRef) int {
 	if a.partition == b.partition {
-		return cmp.Compare(a.name, b.name)
+		return cmp.Compare(a.fileName(), b.fileName())
 	}
 	x, y := a.partition.Path, b.partition.Path
 	shared := min(len(x), len(y))
 	if x[:shared] != y[:shared] {
 		return cmp.Compare(x, y)
 	}
-	return cmp.Compare(a.partition.PathOf(a.name), b.partition.PathOf(b.name))
+	return cmp.Compare(a.partition.PathOf(a.fileName()), b.partition.PathOf(b.fileName()))
 }
 
 // alike reports whether two periods have the same shapes, and the same waivers apply to them.

@@ -105,15 +105,15 @@ func (v *view) logDeclared(log *rules.Log, seen rules.Pair) {
 	})
 }
 
-// records implements profile.Records.
+// records is the original records, as a side sees them.
 type records struct {
-	original profile.Records
-	side     *side
+	profile.Records
+	side *side
 }
 
 func (r records) All() iter.Seq2[int, *profile.File] {
 	return func(yield func(int, *profile.File) bool) {
-		for place, file := range r.original.All() {
+		for place, file := range r.Records.All() {
 			if file.Unreadable == nil {
 				file = r.side.fileOf(file)
 			}

@@ -52,23 +52,34 @@ func Formats(partitions []*profile.Partition) []shape.Format {
 
 // usualFormat returns the format of most files. In a tie it is that of the first file.
 func usualFormat(partitions []*profile.Partition) (usual shape.Format) {
-	files := map[shape.Format]int64{}
-	var formats []shape.Format
-	var groups []profile.Group
-	for _, p := range partitions {
-		groups = append(groups[:0], p.Groups...)
-		slices.SortFunc(groups, func(a, b profile.Group) int { return cmp.Compare(a.First, b.First) })
-		for _, g := range groups {
-			if !slices.Contains(formats, g.Shape.Format) {
-				formats = append(formats, g.Shape.Format)
+	type count struct {
+		files int64
+		// in is the first partition that has the format, and first its first file there.
+		in    int
+		first string
+	}
+	counts := map[shape.Format]*count{}
+	for i, p := range partitions {
+		for k := range p.Groups {
+			g := &p.Groups[k]
+			usual = g.Shape.Format
+			c := counts[usual]
+			if c == nil {
+				c = &count{in: i, first: p.FirstOf(g)}
+				counts[usual] = c
+			} else if c.in == i {
+				c.first = min(c.first, p.FirstOf(g))
 			}
-			files[g.Shape.Format] += g.Files
+			c.files += g.Files
 		}
 	}
-	if len(formats) == 0 {
-		return ""
+	for format, c := range counts {
+		best := counts[usual]
+		if cmp.Or(cmp.Compare(best.files, c.files), cmp.Compare(c.in, best.in), cmp.Compare(c.first, best.first)) < 0 {
+			usual = format
+		}
 	}
-	return slices.MaxFunc(formats, func(a, b shape.Format) int { return cmp.Compare(files[a], files[b]) })
+	return usual
 }
 
 func blameOtherFormats(log *rules.Log, p *profile.Partition, usual shape.Format, accepts Accepts) (accepted bool) {

@@ -143,11 +143,10 @@ func (b *batch) isAccountedFor(result *protocol.Result) bool {
 
 func (b *batch) addToEvidence(result *protocol.Result) {
 	e := b.collector.evidence
-	kinds := e.Spool.AddKinds(result.FileKinds)
 	// A follow-up looks at files that the first round has counted.
 	firstRound := b.task == protocol.Read || b.task == protocol.Warm
 	for i, item := range b.items {
-		e.Spool.Observe(item.segment(), result.Pieces[i], kinds)
+		e.Spool.Observe(item.segment(), result.Pieces[i], result.FileKinds)
 		if firstRound {
 			b.collector.settle(item.partition, *item.segment(), &e.Counts.Files.Read)
 		}
@@ -156,6 +155,7 @@ func (b *batch) addToEvidence(result *protocol.Result) {
 		b.items[pair.First].partition.ComparedByWorker = true
 	}
 	if len(result.Logs) > 0 {
+		kinds := e.Spool.AddKinds(result.FileKinds)
 		e.WorkerLogs = append(e.WorkerLogs, evidence.WorkerLog{Logs: e.Spool.Add(result.Logs), Kinds: kinds})
 	}
 	e.Counts.Files.Read -= result.Cached

@@ -62,12 +62,7 @@ func (c *collector) settleAsBlank(items []item) {
 	}
 	for _, one := range items {
 		segment := one.segment()
-		var kinds protocol.FileKinds
-		var packed protocol.Observations
-		for range segment.Files {
-			packed.Append(&observation, &kinds)
-		}
-		records.Observe(segment, packed, records.AddKinds(kinds.List))
+		records.ObserveAll(segment, slices.Repeat([]protocol.Observation{observation}, int(segment.Files)))
 		c.settle(one.partition, *segment, &c.evidence.Counts.Files.Read)
 	}
 }

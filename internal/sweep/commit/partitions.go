@@ -84,9 +84,7 @@ func (w *partitionWriter) recordOf(judged *profile.Partition, worst finding.Seve
 		Rows:         judged.Rows(),
 		Worst:        worst,
 		Listed:       p.Digest,
-	}
-	if len(judged.Groups) > 0 {
-		record.First = judged.Groups[0].First
+		First:        judged.FirstFile(),
 	}
 	if judged.Unread > 0 {
 		record.Rows = profile.UnknownRows

@@ -16,7 +16,7 @@ import (
 type index struct {
 	slabs [][]slot
 	// places is keyed by the hash of a path or, where that is taken, the next free number.
-	places map[uint64]int32
+	places map[uint32]int32
 }
 
 // slot is a partition, with room for the one segment and one group that most have.
@@ -35,8 +35,8 @@ func (x *index) at(place int32) *slot { return &x.slabs[place/slabSize][place%sl
 func (x *index) size() int { return len(x.places) }
 
 // probe returns the partition with this path, or else nil and the key that it would get.
-func (x *index) probe(path string) (found *Partition, key uint64) {
-	for key = maphash.String(pathSeed, path); ; key++ {
+func (x *index) probe(path string) (found *Partition, key uint32) {
+	for key = uint32(maphash.String(pathSeed, path)); ; key++ {
 		place, taken := x.places[key]
 		if !taken {
 			return nil, key
@@ -51,7 +51,7 @@ func (x *index) probe(path string) (found *Partition, key uint64) {
 func (x *index) add(path string) *Partition {
 	place := int32(x.size())
 	if place == 0 {
-		x.places = map[uint64]int32{}
+		x.places = map[uint32]int32{}
 	}
 	if place%slabSize == 0 {
 		x.slabs = append(x.slabs, make([]slot, slabSize))

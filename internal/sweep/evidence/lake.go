@@ -28,7 +28,7 @@ type Lake struct {
 	// leftOut counts the partitions in the index that are out of scope.
 	leftOut int
 	spool   *spool.Spool
-	// names holds the partitions' paths, and the names of their first files.
+	// names holds the partitions' paths.
 	names arena
 }
 

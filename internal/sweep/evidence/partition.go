@@ -107,10 +107,14 @@ func (p *Partition) AddSegment(segment spool.Segment, digest state.Digest) {
 	p.Pending += segment.Files
 }
 
+// NameAt implements profile.Records.
+func (p *Partition) NameAt(name profile.NameRef) string { return p.Table.lake.spool.NameAt(name) }
+
 // Summarise adds a segment's observations to the partition's groups, and shows each to visit.
 func (p *Partition) Summarise(segment spool.Segment, visit func(*protocol.Observation)) {
 	// Neighbouring files are mostly of one kind, so they are added as one group.
 	var alike profile.Group
+	var first string
 	for file, o := range p.Table.lake.spool.Each(segment) {
 		visit(o)
 		if o.Unreadable != nil {
@@ -119,24 +123,25 @@ func (p *Partition) Summarise(segment spool.Segment, visit func(*protocol.Observ
 		}
 		p.HasNotes = p.HasNotes || len(o.Notes) > 0
 		if alike.FileKind != o.FileKind || (alike.Rows == 0) != (o.Rows == 0) {
-			p.addGroup(alike)
-			alike = profile.Group{FileKind: o.FileKind, First: file.Name}
+			p.addGroup(alike, first)
+			alike, first = profile.Group{FileKind: o.FileKind}, file.Name
 		}
 		alike.Files++
 		alike.Rows = profile.AddRows(alike.Rows, o.Rows)
-		alike.First = min(alike.First, file.Name)
+		first = min(first, file.Name)
 	}
-	p.addGroup(alike)
+	p.addGroup(alike, first)
 	p.Pending -= segment.Files
+	if p.Pending == 0 && cap(p.Groups) > len(p.Groups)+1 {
+		p.Groups = slices.Clone(p.Groups)
+	}
 }
 
-func (p *Partition) addGroup(group profile.Group) {
+func (p *Partition) addGroup(group profile.Group, first string) {
 	if group.Files == 0 {
 		return
 	}
-	if kept := p.Add(group); kept.First == group.First {
-		// Uncopied, the name would keep its whole listing alive.
-		kept.First = p.Table.lake.names.keep(group.First)
-	}
+	group.First = p.Table.lake.spool.AddName(first)
+	p.Add(group)
 	p.Unread -= group.Files
 }

@@ -70,7 +70,7 @@ func (q historyQuestion) judgeReplacedColumns(log *rules.Log, table *Table, base
 	found := &rules.Log{}
 	for p := range table.Target.Listed {
 		was := q.previous.Partitions[evidence.Of(p).Key()]
-		if was != nil && was.First != "" && was.First == firstFileOf(p) {
+		if was != nil && was.First != "" && was.First == p.FirstFile() {
 			found.Blame(rules.Fault{Partition: p, Changes: changes})
 		}
 	}

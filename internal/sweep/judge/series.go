@@ -31,13 +31,6 @@ func (in *inquiry) seriesOf(table *Table) *series.Series {
 	return series.New(table.Target.Timeline, view)
 }
 
-func firstFileOf(p *profile.Partition) string {
-	if len(p.Groups) == 0 {
-		return ""
-	}
-	return p.Groups[0].First
-}
-
 // judgeSeries holds each time's size and statistics to those of the times before it.
 func (q historyQuestion) judgeSeries(log *rules.Log, table *Table) {
 	s := q.seriesOf(table)
@@ -122,7 +115,7 @@ func sizesOf(p *profile.Partition, was *previous.Partition) (s sizes) {
 	}
 	s.most.Rows = was.MostRows
 	// Files that were compressed since are smaller, and have lost nothing.
-	if path.Ext(was.First) == path.Ext(firstFileOf(p)) {
+	if path.Ext(was.First) == path.Ext(p.FirstFile()) {
 		s.most.Bytes = was.MostBytes
 	}
 	return s

@@ -175,7 +175,7 @@ func (r *Run) loadProfilesOf(ctx context.Context, holder string, from *state.Sto
 			return err
 		}
 		segment := records.AddListing(listing, stored.Folder)
-		records.Observe(&segment, stored.Observations, number)
+		records.ObserveStored(&segment, stored.Observations, number)
 		p.Segments = append(p.Segments, segment)
 		loaded = append(loaded, p)
 		return nil

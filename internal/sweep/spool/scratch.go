@@ -1,7 +1,9 @@
 package spool
 
 import (
+	"errors"
 	"fmt"
+	"math"
 	"os"
 	"slices"
 )
@@ -22,8 +24,12 @@ type scratch struct {
 	err     error
 }
 
-// Span is where some bytes lie in the spool.
-type Span struct{ at, size int64 }
+// Span is where some bytes lie in the spool. Its offset is in halves, so that it takes 12 bytes and not 16.
+type Span struct{ high, low, size uint32 }
+
+func spanOf(at, size int64) Span { return Span{uint32(at >> 32), uint32(at), uint32(size)} }
+
+func (s Span) at() int64 { return int64(s.high)<<32 | int64(s.low) }
 
 // Add keeps a copy of some bytes.
 func (s *scratch) Add(data []byte) Span {
@@ -35,7 +41,11 @@ func (s *scratch) Add(data []byte) Span {
 	if need > cap(s.buffer) && (need > smallBuffer || s.flushed > 0) {
 		s.buffer = slices.Grow(s.buffer, max(s.limit-len(s.buffer), 0))
 	}
-	span := Span{at: s.flushed + int64(len(s.buffer)), size: int64(len(data))}
+	if uint64(len(data)) > math.MaxUint32 {
+		s.Fail(errors.New("one record for the scratch file takes more than 4 GiB"))
+		return Span{}
+	}
+	span := spanOf(s.flushed+int64(len(s.buffer)), int64(len(data)))
 	s.buffer = append(s.buffer, data...)
 	return span
 }
@@ -70,11 +80,17 @@ func (s *scratch) create() error {
 
 // Read returns bytes that must not be changed, or nil if they cannot be read.
 func (s *scratch) Read(span Span) []byte {
-	if start := span.at - s.flushed; start >= 0 {
-		return s.buffer[start : start+span.size : start+span.size]
+	if start := span.at() - s.flushed; start >= 0 {
+		end := start + int64(span.size)
+		return s.buffer[start:end:end]
 	}
-	data := make([]byte, span.size)
-	if _, err := s.file.ReadAt(data, span.at); err != nil {
+	return s.readInto(nil, span)
+}
+
+// readInto reads flushed bytes, into the buffer if it has room.
+func (s *scratch) readInto(buffer []byte, span Span) []byte {
+	data := slices.Grow(buffer[:0], int(span.size))[:span.size]
+	if _, err := s.file.ReadAt(data, span.at()); err != nil {
 		s.Fail(fmt.Errorf("reading a scratch file: %w", err))
 		return nil
 	}

@@ -16,9 +16,13 @@ type Spool struct {
 	scratch
 	// Shapes is the pool of every shape in the run.
 	Shapes shape.Pool
-	// kinds holds lists of file kinds, by which observations name their shapes.
-	// The first list is empty, for files in quarantine.
-	kinds [][]profile.FileKind
+	// kinds holds lists of file kinds, by which observations name their shapes. The first
+	// is that of common, which serves all but the observations that an earlier run stored.
+	kinds  [][]profile.FileKind
+	common protocol.FileKinds
+	// packing is room for a record on its way in.
+	packing []byte
+	pages   pageCache
 	// withValues says whether files come with their statistics, sketches and documents.
 	withValues bool
 }
@@ -39,7 +43,7 @@ type Segment struct {
 func (s *Segment) Pending() bool { return s.observations.size == 0 }
 
 // ListingSize is the room that the files' names take in a batch.
-func (s *Segment) ListingSize() int64 { return s.listing.size }
+func (s *Segment) ListingSize() int64 { return int64(s.listing.size) }
 
 // New returns a spool that keeps up to this many bytes in memory.
 func New(memory int) *Spool {
@@ -77,20 +81,42 @@ func (s *Spool) AddListing(listing protocol.Listing, packed protocol.PackedListi
 	return segment
 }
 
-// Observe gives a segment what came of reading its files.
-func (s *Spool) Observe(segment *Segment, observations protocol.Observations, kinds Kinds) {
+// Observe gives a segment what came of reading its files, which name their kinds by their places in a list.
+func (s *Spool) Observe(segment *Segment, observations protocol.Observations, kinds []profile.FileKind) {
+	s.packing = s.packing[:0]
+	for o, err := range observations.Each(kinds) {
+		if err != nil {
+			s.Fail(err)
+			return
+		}
+		(*protocol.Observations)(&s.packing).Append(&o, &s.common)
+	}
+	s.keepPacked(segment)
+}
+
+// ObserveAll is Observe for observations that are at hand.
+func (s *Spool) ObserveAll(segment *Segment, observations []protocol.Observation) {
+	s.packing = s.packing[:0]
+	for i := range observations {
+		(*protocol.Observations)(&s.packing).Append(&observations[i], &s.common)
+	}
+	s.keepPacked(segment)
+}
+
+func (s *Spool) keepPacked(segment *Segment) {
+	s.kinds[0] = s.common.List
+	s.ObserveStored(segment, s.packing, 0)
+}
+
+// ObserveStored is Observe for observations whose list of kinds is reserved.
+func (s *Spool) ObserveStored(segment *Segment, observations protocol.Observations, kinds Kinds) {
 	segment.observations, segment.kinds = s.Add(observations), kinds
 }
 
 // AddObserved keeps some files whose observations are at hand.
 func (s *Spool) AddObserved(listing protocol.Listing, observations []protocol.Observation) Segment {
-	var kinds protocol.FileKinds
-	var packed protocol.Observations
-	for i := range observations {
-		packed.Append(&observations[i], &kinds)
-	}
 	segment := s.AddListing(listing, listing.Pack(nil))
-	s.Observe(&segment, packed, s.AddKinds(kinds.List))
+	s.ObserveAll(&segment, observations)
 	return segment
 }
 
