@@ -137,7 +137,7 @@ func (f *fleet) join(ctx context.Context, a *app, services *sweep.Services) (lea
 	services.Fleet.Transport = dispatch.Over(q)
 
 	embedded := f.worker(a, q)
-	embedded.Trusting = true
+	embedded.Trusting, embedded.Alone = true, true
 	embedded.Signals = services.Signals
 	embedded.Grace = embeddedGrace
 	// The coordinator says, once, whatever this worker would.

@@ -14,7 +14,7 @@ import (
 // a million files peak at 563 MiB, or 224 with Go's percentage too, against 195 here.
 const (
 	headroom     = 48 << 20
-	leastPercent = 40
+	leastPercent = 15
 	// Go never lets the heap's goal fall below 4 MiB times the percentage.
 	mostPercent = 100 * headroom / (4 << 20)
 )

@@ -65,6 +65,8 @@ type Records interface {
 	All() iter.Seq2[int, *File]
 	// NameAt returns the name that a group refers to.
 	NameAt(NameRef) string
+	// CompareNames orders two of those.
+	CompareNames(a, b NameRef) int
 }
 
 // NameRef is where a partition's Records keep a file's name. The names themselves would be a fifth of a large run's memory.
@@ -86,6 +88,9 @@ func (files Files) All() iter.Seq2[int, *File] {
 
 // NameAt implements Records.
 func (files Files) NameAt(place NameRef) string { return files[place].Name }
+
+// CompareNames implements Records.
+func (files Files) CompareNames(a, b NameRef) int { return cmp.Compare(files[a].Name, files[b].Name) }
 
 // Group counts a partition's files of one kind. Files known to have no rows
 // are a group apart, since they say less about the data.
@@ -124,7 +129,7 @@ func (p *Partition) Add(g Group) {
 	}
 	kept.Files += g.Files
 	kept.Rows = AddRows(kept.Rows, g.Rows)
-	if p.FirstOf(&g) < p.FirstOf(kept) {
+	if p.Records.CompareNames(g.First, kept.First) < 0 {
 		kept.First = g.First
 	}
 }

@@ -57,6 +57,8 @@ type Batch struct {
 	Suspect bool
 	// Divisible lets a worker answer with Result.Fits.
 	Divisible bool `cbor:",omitempty"`
+	// MayCompress lets it answer with Result.Compressed.
+	MayCompress bool `cbor:",omitempty"`
 	// Schemas holds the packed projection.Schema of each table with a log that has files in the batch.
 	Schemas [][]byte `cbor:",omitempty"`
 	Pairs   []Pair

@@ -21,10 +21,13 @@ type Listing struct {
 // may only gain optional parts at its end.
 type PackedListing []byte
 
+// headingTexts is how many texts come before the files.
+const headingTexts = 5
+
 // Pack appends the listing to a buffer.
 func (l Listing) Pack(buffer []byte) PackedListing {
 	w := wire.Writer(buffer)
-	for _, text := range [...]string{l.At.Scheme, l.At.Bucket, l.At.Path, l.At.Query, string(l.Format)} {
+	for _, text := range [headingTexts]string{l.At.Scheme, l.At.Bucket, l.At.Path, l.At.Query, string(l.Format)} {
 		w.Text(text)
 	}
 	w.Len(len(l.Files))
@@ -58,4 +61,20 @@ func (f PackedListing) Unpack() (Listing, error) {
 		l.Files[i].Logged = text()
 	}
 	return l, r.Err()
+}
+
+// Names yields the name of each file, which shares the packed bytes. It ends early if they are damaged.
+func (f PackedListing) Names(yield func([]byte) bool) {
+	r := wire.Read(f)
+	for range headingTexts {
+		r.Bytes()
+	}
+	for range r.Len() {
+		name := r.Bytes()
+		r.Int()
+		r.Bytes()
+		if r.Err() != nil || !yield(name) {
+			return
+		}
+	}
 }

@@ -1,7 +1,11 @@
 package protocol
 
 import (
+	"slices"
+	"sync"
 	"unique"
+
+	"github.com/klauspost/compress/s2"
 
 	"lakesweep/internal/profile"
 	"lakesweep/internal/shape"
@@ -15,6 +19,11 @@ type FileKinds struct {
 	numbers map[profile.FileKind]int
 	// last is the number given last, since files of one kind tend to come together.
 	last int
+}
+
+// NewFileKinds returns a list with room for so many kinds.
+func NewFileKinds(room int) *FileKinds {
+	return &FileKinds{List: make([]profile.FileKind, 0, room), numbers: make(map[profile.FileKind]int, room)}
 }
 
 // Number returns the kind's place in List, adding it if need be.
@@ -37,9 +46,10 @@ func (f *FileKinds) Number(kind profile.FileKind) int {
 
 // PackFileKinds writes each distinct shape once, and refers to it by number after that.
 // The result is stored in --state, so the packing cannot change.
-func PackFileKinds(kinds []profile.FileKind) []byte {
-	var w wire.Writer
-	numbers := map[*shape.Shape]int{}
+func PackFileKinds(kinds []profile.FileKind) []byte { return appendFileKinds(nil, kinds) }
+
+func appendFileKinds(w wire.Writer, kinds []profile.FileKind) []byte {
+	numbers := make(map[*shape.Shape]int, len(kinds))
 	for _, kind := range kinds {
 		number, known := numbers[kind.Shape]
 		if known {
@@ -58,6 +68,7 @@ func PackFileKinds(kinds []profile.FileKind) []byte {
 // UnpackFileKinds reads what PackFileKinds wrote, taking the shapes from a pool.
 func UnpackFileKinds(data []byte, pool *shape.Pool) (kinds []profile.FileKind, err error) {
 	var shapes []*shape.Shape
+	var writer string
 	r := wire.Read(data)
 	for r.More() {
 		number := r.IntBelow(len(shapes) + 1)
@@ -68,11 +79,43 @@ func UnpackFileKinds(data []byte, pool *shape.Pool) (kinds []profile.FileKind, e
 			}
 			shapes = append(shapes, s)
 		}
+		if name := r.Bytes(); string(name) != writer {
+			writer = unique.Make(string(name)).Value()
+		}
 		kinds = append(kinds, profile.FileKind{
 			Shape:  shapes[number],
-			Writer: unique.Make(r.Text()).Value(),
+			Writer: writer,
 			Tier:   profile.Tier(r.IntBelow(int(profile.Arrow) + 1)),
 		})
 	}
 	return kinds, r.Err()
+}
+
+// A batch of many shapes would be mostly their bytes, which are much alike. So a result compresses them.
+
+var kindsBuffers = sync.Pool{New: func() any { return new([]byte) }}
+
+// mostKindsBytes is far more than a worker's memory lets one result hold.
+const mostKindsBytes = 1 << 30
+
+func compressFileKinds(kinds []profile.FileKind) []byte {
+	buffer := kindsBuffers.Get().(*[]byte)
+	defer kindsBuffers.Put(buffer)
+	packed := appendFileKinds((*buffer)[:0], kinds)
+	*buffer = slices.Grow(packed, s2.MaxEncodedLen(len(packed)))
+	return slices.Clone(s2.Encode((*buffer)[len(packed):], packed))
+}
+
+func decompressFileKinds(data []byte, pool *shape.Pool) ([]profile.FileKind, error) {
+	if size, err := s2.DecodedLen(data); err != nil || size > mostKindsBytes {
+		return nil, wire.ErrDamaged
+	}
+	buffer := kindsBuffers.Get().(*[]byte)
+	defer kindsBuffers.Put(buffer)
+	packed, err := s2.Decode(*buffer, data)
+	if err != nil {
+		return nil, wire.ErrDamaged
+	}
+	*buffer = packed
+	return UnpackFileKinds(packed, pool)
 }

@@ -14,6 +14,8 @@ import (
 type Result struct {
 	// Decoder is the worker's profile.DecoderVersion, which Encode fills in. The first release sends none.
 	Decoder int `cbor:",omitempty"`
+	// Compressed, which Encode sets, says so of the file kinds.
+	Compressed bool `cbor:",omitempty"`
 	// Crashed means that too many workers died holding the batch, so it was not tried again.
 	Crashed bool `cbor:",omitempty"`
 	// Refusal says why the batch could not be done at all.
@@ -35,6 +37,8 @@ type Result struct {
 	Digests    []FileDigest `cbor:",omitempty"`
 	Difference *Difference  `cbor:",omitempty"`
 
+	// MayCompress repeats what the batch said.
+	MayCompress bool `cbor:"-"`
 	// FileKinds are what Pieces and Logs refer to by number.
 	FileKinds []profile.FileKind `cbor:"-"`
 	// Pieces has one item for each piece of the batch.
@@ -43,11 +47,19 @@ type Result struct {
 	Logs Logs `cbor:"-"`
 }
 
+// fewKinds are not worth compressing.
+const fewKinds = 8
+
 // Encode packs the result.
 func (r *Result) Encode() ([]byte, error) {
 	r.Decoder = profile.DecoderVersion
+	pack := PackFileKinds
+	r.Compressed = r.MayCompress && len(r.FileKinds) > fewKinds
+	if r.Compressed {
+		pack = compressFileKinds
+	}
 	head, err := wire.Marshal(r)
-	kinds := PackFileKinds(r.FileKinds)
+	kinds := pack(r.FileKinds)
 	size := len(head) + len(kinds) + len(r.Logs) + 3*binary.MaxVarintLen32
 	for _, piece := range r.Pieces {
 		size += len(piece) + binary.MaxVarintLen32
@@ -68,7 +80,11 @@ func DecodeResult(data []byte, pool *shape.Pool) (*Result, error) {
 	r := wire.Read(data)
 	result := &Result{}
 	headErr := wire.Unmarshal(r.Bytes(), result)
-	kinds, kindsErr := UnpackFileKinds(r.Bytes(), pool)
+	unpack := UnpackFileKinds
+	if result.Compressed {
+		unpack = decompressFileKinds
+	}
+	kinds, kindsErr := unpack(r.Bytes(), pool)
 	result.FileKinds = kinds
 	result.Logs = r.Bytes()
 	for r.More() {

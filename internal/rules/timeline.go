@@ -40,70 +40,98 @@ type Moment struct {
 // their Rank, and groups them into times. Those with no time come last.
 func NewTimeline(partitions []*profile.Partition) Timeline {
 	layout := Layout(partitions)
-	all := readTimes(partitions, layout)
-	slices.SortFunc(all, compareTimed)
-	t := Timeline{Keys: KeysOf(layout)}
-	start := 0
-	for i, p := range all {
-		p.Rank = int32(i)
-		partitions[i] = p.Partition
-		end := i + 1
-		lastOfItsTime := end == len(all) || !all[end].hasTime || !slices.Equal(p.time, all[end].time)
-		if p.hasTime && lastOfItsTime {
-			t.Times = append(t.Times, Moment{Time: p.time, Partitions: partitions[start:end:end]})
-			start = end
+	times := rankByTime(partitions, layout)
+	slices.SortFunc(partitions, func(a, b *profile.Partition) int {
+		if a.Rank != b.Rank {
+			return int(a.Rank - b.Rank)
 		}
+		return partition.Compare(a.Path, b.Path)
+	})
+	t := Timeline{Keys: KeysOf(layout), Times: slices.Grow([]Moment(nil), len(times))}
+	start := 0
+	for rank, at := range times {
+		end := start
+		for end < len(partitions) && int(partitions[end].Rank) == rank {
+			end++
+		}
+		t.Times = append(t.Times, Moment{Time: at, Partitions: partitions[start:end:end]})
+		start = end
 	}
 	t.Timeless = partitions[start:]
+	for i, p := range partitions {
+		p.Rank = int32(i)
+	}
 	return t
 }
 
-type timedPartition struct {
-	*profile.Partition
-	time    partition.Time
-	hasTime bool
+// rankByTime returns the distinct times of the partitions that have the table's layout, in order. It sets each
+// partition's Rank to the place of its time, or to the number of times if it has none.
+func rankByTime(partitions []*profile.Partition, layout string) (distinct []partition.Time) {
+	times := readTimes(partitions, layout)
+	order := make([]int32, len(times))
+	for i := range order {
+		order[i] = int32(i)
+	}
+	slices.SortFunc(order, func(a, b int32) int { return slices.Compare(times[a], times[b]) })
+	places := make([]int32, len(times))
+	for _, i := range order {
+		if len(distinct) == 0 || !slices.Equal(distinct[len(distinct)-1], times[i]) {
+			distinct = append(distinct, times[i])
+		}
+		places[i] = int32(len(distinct) - 1)
+	}
+	for _, p := range partitions {
+		if p.Rank == noTime {
+			p.Rank = int32(len(distinct))
+		} else {
+			p.Rank = places[p.Rank]
+		}
+	}
+	return distinct
 }
 
-// readTimes finds the time of each partition that has the table's layout. It takes two
-// passes, since the clock must see every value of a key before it can order them.
-func readTimes(partitions []*profile.Partition, layout string) []timedPartition {
+const noTime = -1
+
+// readTimes sets each partition's Rank to the index of its time, which neighbours may share, or to noTime.
+// It takes two passes, since the clock must see every value of a key before it can order them.
+func readTimes(partitions []*profile.Partition, layout string) (times []partition.Time) {
 	var clock *partition.Clock
 	var layouts partition.Layouts
-	all := make([]timedPartition, len(partitions))
-	for i, p := range partitions {
-		own, keys := layouts.Of(p.KeyPath)
-		all[i] = timedPartition{Partition: p, hasTime: own == layout}
-		if all[i].hasTime {
+	for _, p := range partitions {
+		p.Rank = noTime
+		if own, keys := layouts.Of(p.KeyPath); own == layout {
 			if clock == nil {
 				clock = partition.NewClock(keys)
 			}
 			clock.Observe(keys)
+			p.Rank = 0
 		}
 	}
-	for i := range all {
-		if all[i].hasTime {
-			_, keys := layouts.Of(all[i].KeyPath)
-			all[i].time, all[i].hasTime = clock.Time(keys)
+	for _, p := range partitions {
+		if p.Rank == noTime {
+			continue
 		}
+		_, keys := layouts.Of(p.KeyPath)
+		at, known := clock.Time(keys)
+		if !known {
+			p.Rank = noTime
+			continue
+		}
+		if len(times) == 0 || !slices.Equal(times[len(times)-1], at) {
+			times = append(times, at)
+		}
+		p.Rank = int32(len(times) - 1)
 	}
-	return all
-}
-
-func compareTimed(a, b timedPartition) int {
-	switch {
-	case a.hasTime && !b.hasTime:
-		return -1
-	case b.hasTime && !a.hasTime:
-		return 1
-	}
-	if order := slices.Compare(a.time, b.time); order != 0 {
-		return order
-	}
-	return partition.Compare(a.Path, b.Path)
+	return times
 }
 
 // Partitions returns all of the timeline's partitions, in order.
 func (t Timeline) Partitions() (all []*profile.Partition) {
+	count := len(t.Timeless)
+	for _, moment := range t.Times {
+		count += len(moment.Partitions)
+	}
+	all = slices.Grow(all, count)
 	for _, moment := range t.Times {
 		all = append(all, moment.Partitions...)
 	}

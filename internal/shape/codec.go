@@ -2,6 +2,7 @@ package shape
 
 import (
 	"fmt"
+	"slices"
 
 	"lakesweep/internal/wire"
 )
@@ -24,7 +25,7 @@ func encode(layout Layout) []byte {
 			w.Text(f.Meaning)
 		}
 	}
-	return w
+	return slices.Clone(w) // without room to spare, since a lake may have many shapes
 }
 
 func encodeFields(w *wire.Writer, fields []Field) {
@@ -77,8 +78,10 @@ func decodeFields(r *wire.Reader, depth int) []Field {
 	if depth > 2*MaxDepth+2 {
 		r.Fail()
 	}
-	var fields []Field
-	for range r.Len() {
+	count := r.Len()
+	// A damaged count must not take much memory, so only that of an ordinary table is believed.
+	fields := slices.Grow([]Field(nil), min(count, 128))
+	for range count {
 		if r.Err() != nil {
 			break
 		}

@@ -63,12 +63,12 @@ func (u Unit) String() string { return unitNames[u] }
 // parameters that a kind does not use stay zero.
 type Type struct {
 	Kind Kind
+	Unit Unit
+	// UTC marks a timestamp as an instant, not a wall-clock time.
+	UTC bool
 	// Size is the bits of a number, the digits of a decimal or the bytes of a fixed.
 	Size  int
 	Scale int
-	Unit  Unit
-	// UTC marks a timestamp as an instant, not a wall-clock time.
-	UTC bool
 	// Annotation names a logical type that Lakesweep does not know. Types with different ones never match.
 	Annotation string
 }

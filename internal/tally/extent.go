@@ -25,6 +25,8 @@ type extent struct {
 	// examples, writers and shapes are the first few, in order.
 	examples        []example
 	writers, shapes []string
+	// lastKind is among those already, or comes after them.
+	lastKind profile.FileKind
 }
 
 type example struct {
@@ -50,6 +52,10 @@ func keepLeast[T any](list []T, value T, most int, compare func(a, b T) int) []T
 }
 
 func (s *extent) noteKind(kind profile.FileKind) {
+	if kind == s.lastKind {
+		return
+	}
+	s.lastKind = kind
 	if kind.Writer != "" {
 		s.writers = keepLeast(s.writers, kind.Writer, maxWriters, partition.Compare)
 	}

@@ -10,6 +10,10 @@ import (
 // maxLoad is how much work a worker may hold. A batch that reads only footers counts as 1.
 const maxLoad = 32
 
+// filesAheadAlone is how many more files may wait in a worker that has the queue to itself. A disk
+// reads about as many in the time that a batch takes to arrive.
+const filesAheadAlone = 1000
+
 // backlog counts the work that a worker has taken and not finished. The worker
 // takes another batch only when it could start on it soon, so that work stays in
 // the queue for whichever worker is free.

@@ -171,10 +171,11 @@ func (b *activeBatch) observeAndCompare(ctx context.Context) (result *protocol.R
 		return nil, err
 	}
 	result = &protocol.Result{
-		Cached:   b.cacheHits,
-		Reads:    b.meter.Reads.Load(),
-		Bytes:    b.meter.Bytes.Load(),
-		HasCache: hasCache,
+		Cached:      b.cacheHits,
+		Reads:       b.meter.Reads.Load(),
+		Bytes:       b.meter.Bytes.Load(),
+		HasCache:    hasCache,
+		MayCompress: b.MayCompress,
 	}
 	if useCache {
 		result.Uncached = b.saveToCache(ctx)
@@ -222,7 +223,7 @@ func (b *activeBatch) openFolder(ctx context.Context, f *folder, allowed *allowa
 
 // packObservations returns each folder's observations, and the kinds of file that they refer to.
 func (b *activeBatch) packObservations() ([]protocol.Observations, []profile.FileKind) {
-	var kinds protocol.FileKinds
+	kinds := protocol.NewFileKinds(len(b.results.shapes))
 	buffer := make(protocol.Observations, 0, 16*int64(len(b.files))+b.results.contentBytes)
 	pieces := make([]protocol.Observations, len(b.folders))
 	for i := range b.folders {
@@ -234,7 +235,7 @@ func (b *activeBatch) packObservations() ([]protocol.Observations, []profile.Fil
 				// Nothing is judged when the cache is warmed, so the contents need not travel.
 				observation.Notes, observation.Values = nil, nil
 			}
-			buffer.Append(&observation, &kinds)
+			buffer.Append(&observation, kinds)
 		}
 		pieces[i] = buffer[start:]
 	}

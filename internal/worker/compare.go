@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"iter"
 
 	"lakesweep/internal/check"
@@ -98,3 +99,8 @@ func (p packedFiles) All() iter.Seq2[int, *profile.File] {
 
 // NameAt implements profile.Records.
 func (p packedFiles) NameAt(place profile.NameRef) string { return p.files[place].Name }
+
+// CompareNames implements profile.Records.
+func (p packedFiles) CompareNames(a, b profile.NameRef) int {
+	return cmp.Compare(p.NameAt(a), p.NameAt(b))
+}

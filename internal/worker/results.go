@@ -44,6 +44,7 @@ type resultAccount struct {
 	// contents are taken to grow with the files that are still to come, and shapes are not.
 	contentBytes, shapeBytes int64
 	shapes                   map[*shape.Shape]bool
+	lastShape                *shape.Shape
 	borrowed                 int64
 }
 
@@ -53,8 +54,8 @@ func (a *resultAccount) add(o *protocol.Observation) (fits bool) {
 	defer a.mu.Unlock()
 	a.observed++
 	a.contentBytes += int64(len(o.Notes) + len(o.Values))
-	if !a.shapes[o.Shape] {
-		a.shapes[o.Shape] = true
+	if o.Shape != a.lastShape && !a.shapes[o.Shape] {
+		a.shapes[o.Shape], a.lastShape = true, o.Shape
 		// However small a batch was made, it would have a shape for each side of a cutover.
 		if len(a.shapes) > 2 {
 			a.shapeBytes += shapeExpansion * int64(len(o.Shape.Encoded()))

@@ -28,6 +28,8 @@ type Worker struct {
 	// Grace is how long unfinished batches get once the worker is told to stop.
 	Grace time.Duration
 	Log   *slog.Logger
+	// Alone means that no other worker takes from the queue, so this one may take batches well ahead of their turn.
+	Alone bool
 
 	processor   *Processor
 	backlog     *backlog
@@ -48,6 +50,9 @@ func (w *Worker) Run(ctx context.Context) error {
 	defer receiver.Close()
 	w.processor = NewProcessor(w.Options)
 	w.backlog = newBacklog(w.processor.options.Reads)
+	if w.Alone {
+		w.backlog.enoughWaiting += filesAheadAlone
+	}
 
 	// Batches outlive ctx by the grace period.
 	batchCtx, abandon := context.WithCancel(context.WithoutCancel(ctx))

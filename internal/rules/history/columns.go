@@ -18,6 +18,8 @@ type column struct {
 	shapes []*shape.Shape
 	// arrived is the period in which it was first seen.
 	arrived int
+	// mark is for sameOrder, which leaves it zero.
+	mark int
 }
 
 // siblings is the columns within one container: the file itself, a struct, a list or a map.

@@ -23,6 +23,8 @@ type history struct {
 	// shapes are in the order of their arrival.
 	shapes []*shape.Shape
 	lists  changeLists
+	// lastPeriodSize is how many groups the last period had, and so how many the next is likely to.
+	lastPeriodSize int
 	// hasRows means that some file has rows, or may have.
 	hasRows bool
 }
@@ -138,8 +140,17 @@ func (h *history) compareWithBaseline(baseline, now *shape.Shape, c shape.Compar
 }
 
 func (h *history) blame(log *rules.Log) {
+	blamed := 0
 	for _, s := range h.periods {
-		changes := map[*shape.Shape][]finding.Change{}
+		for _, c := range s.groups {
+			if c.changes != nil {
+				blamed++
+			}
+		}
+	}
+	log.Faults = slices.Grow(log.Faults, blamed)
+	for _, s := range h.periods {
+		changes := make(map[*shape.Shape][]finding.Change, len(s.groups))
 		for _, c := range s.groups {
 			// Files whose time is null may have any shape that the table ever had.
 			wasAccepted := func(other *fileGroup) bool { return other != c && !other.rejected }
@@ -161,7 +172,7 @@ func (h *history) dialect() (last shape.Dialect) {
 		func(d *shape.Dialect) *string { return &d.Encoding },
 	} {
 		value := func(c *fileGroup) string { return *part(&c.shape.Dialect) }
-		seen := h.sightings(h.shapes).where(func(c *fileGroup) bool { return value(c) != "" })
+		seen := h.sightings(h.shapesWhere(func(s *shape.Shape) bool { return *part(&s.Dialect) != "" }))
 		if len(seen) == 0 {
 			continue
 		}

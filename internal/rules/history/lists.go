@@ -27,10 +27,12 @@ type listKey struct {
 
 func (lists changeLists) extend(before *changeList, c finding.Change) *changeList {
 	key := listKey{before, c.Rule, c.Column, c.From, c.To, c.Message, c.Advice, c.Default}
-	if lists[key] == nil {
-		lists[key] = &changeList{before: before, last: c}
+	list := lists[key]
+	if list == nil {
+		list = &changeList{before: before, last: c}
+		lists[key] = list
 	}
-	return lists[key]
+	return list
 }
 
 // all returns the changes in order. It returns the same slice every time, so that faults share it.

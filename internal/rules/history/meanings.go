@@ -22,7 +22,7 @@ func (h *history) calendar() shape.Calendar {
 	if !slices.ContainsFunc(h.shapes, func(s *shape.Shape) bool { return s.Calendar != 0 }) {
 		return 0
 	}
-	withDates := slices.DeleteFunc(slices.Clone(h.shapes), func(s *shape.Shape) bool { return !s.HasCalendar() })
+	withDates := h.shapesWhere((*shape.Shape).HasCalendar)
 	marks := func(c *fileGroup) shape.Calendar { return c.shape.Calendar }
 	return follow(h, h.sightings(withDates), marks, nil, func(_ *period, from, to shape.Calendar) finding.Change {
 		return schema.CalendarChange(from, to)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"lakesweep/internal/shape"
+	"lakesweep/internal/wire"
 )
 
 // mostPairs bounds the cache of compared orders, for a table with very many shapes.
@@ -16,18 +17,7 @@ func (f *siblings) order() []*column {
 	if f.shapeCount == 1 || f.container != shape.Struct {
 		return f.columnsOf[table]
 	}
-	known := map[[2]*shape.Shape]bool{}
-	agree := func(a, b *shape.Shape) bool {
-		same, asked := known[[2]*shape.Shape{a, b}]
-		if !asked {
-			if len(known) == mostPairs {
-				clear(known)
-			}
-			same = a == b || f.sameOrder(a, b)
-			known[[2]*shape.Shape{a, b}] = same
-		}
-		return same
-	}
+	agree := f.newOrders().agree
 	for i, s := range f.seen {
 		usual := f.usualShape(s)
 		reordered := f.change(shape.Difference{Drift: shape.Reordered, Column: f.path(s.period)})
@@ -52,12 +42,69 @@ func (f *siblings) usualShape(s sighting) *shape.Shape {
 	return majority(s, shapeOf, hasMoreColumns)
 }
 
-// sameOrder reports whether two shapes have the columns that they share in one order.
-func (f *siblings) sameOrder(a, b *shape.Shape) bool {
-	shared := func(s, other *shape.Shape) []*column {
-		return slices.DeleteFunc(slices.Clone(f.columnsOf[s]), func(col *column) bool {
-			return col.fields[other] == nil || f.Keys[strings.ToLower(col.fields[s].Name)]
-		})
+// orders tells whether two shapes have the columns that they share in one order.
+type orders struct {
+	// of numbers each shape's sequence of columns. Those that cannot disagree are left out, so that most
+	// shapes have the same: partition keys, and the columns that no other shape has.
+	of        map[*shape.Shape]int
+	sequences [][]*column
+	known     map[[2]int]bool
+}
+
+func (f *siblings) newOrders() *orders {
+	o := &orders{of: map[*shape.Shape]int{}, known: map[[2]int]bool{}}
+	ids, numbers := map[*column]int{}, map[string]int{}
+	for i, col := range f.columns {
+		ids[col] = i
 	}
-	return slices.Equal(shared(a, b), shared(b, a))
+	var key wire.Writer
+	for s, columns := range f.columnsOf {
+		sequence := slices.DeleteFunc(slices.Clone(columns), func(col *column) bool {
+			return len(col.shapes) == 1 || f.Keys[strings.ToLower(col.fields[s].Name)]
+		})
+		key = key[:0]
+		for _, col := range sequence {
+			key.Len(ids[col])
+		}
+		number, known := numbers[string(key)]
+		if !known {
+			number = len(o.sequences)
+			numbers[string(key)], o.sequences = number, append(o.sequences, sequence)
+		}
+		o.of[s] = number
+	}
+	return o
+}
+
+func (o *orders) agree(a, b *shape.Shape) bool {
+	if len(o.sequences) == 1 {
+		return true
+	}
+	pair := [2]int{o.of[a], o.of[b]}
+	same, asked := o.known[pair]
+	if !asked {
+		if len(o.known) == mostPairs {
+			clear(o.known)
+		}
+		same = sameOrder(o.sequences[pair[0]], o.sequences[pair[1]])
+		o.known[pair] = same
+	}
+	return same
+}
+
+// sameOrder reports whether the columns that two sequences share come in one order.
+func sameOrder(a, b []*column) bool {
+	for i, col := range a {
+		col.mark = i + 1
+	}
+	last, ascends := 0, true
+	for _, col := range b {
+		if col.mark > 0 {
+			ascends, last = ascends && col.mark > last, col.mark
+		}
+	}
+	for _, col := range a {
+		col.mark = 0
+	}
+	return ascends
 }

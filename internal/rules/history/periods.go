@@ -3,6 +3,7 @@ package history
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 
 	"lakesweep/internal/policy"
@@ -26,10 +27,10 @@ type period struct {
 type fileGroup struct {
 	period *period
 	shape  *shape.Shape
-	files  int64
 	// first is the file whose path sorts first.
 	first   fileRef
 	changes *changeList
+	files   uint32
 	// rejected means that the files show a change that the table did not adopt.
 	rejected bool
 }
@@ -72,7 +73,8 @@ func newHistory(t rules.Timeline) *history {
 
 func (h *history) newPeriod(partitions []*profile.Partition) *period {
 	s := &period{partitions: slices.Clip(partitions)}
-	groups := map[*shape.Shape]*fileGroup{}
+	groups := make(map[*shape.Shape]*fileGroup, h.lastPeriodSize)
+	s.groups = make([]*fileGroup, 0, h.lastPeriodSize)
 	for _, p := range partitions {
 		for _, g := range p.Groups {
 			if !h.takesPart(p, &g) {
@@ -86,15 +88,16 @@ func (h *history) newPeriod(partitions []*profile.Partition) *period {
 			} else if comparePaths(first, c.first) < 0 {
 				c.first = first
 			}
-			c.files += g.Files
+			c.files = uint32(min(int64(c.files)+g.Files, math.MaxUint32))
 		}
 	}
+	h.lastPeriodSize = len(s.groups)
 	slices.SortFunc(s.groups, func(a, b *fileGroup) int {
-		return cmp.Or(
-			cmp.Compare(b.files, a.files),
-			cmp.Compare(len(b.shape.Fields), len(a.shape.Fields)),
-			comparePaths(a.first, b.first),
-		)
+		order := cmp.Or(cmp.Compare(b.files, a.files), cmp.Compare(len(b.shape.Fields), len(a.shape.Fields)))
+		if order != 0 {
+			return order
+		}
+		return comparePaths(a.first, b.first)
 	})
 	return s
 }
@@ -102,7 +105,7 @@ func (h *history) newPeriod(partitions []*profile.Partition) *period {
 // comparePaths orders files by their whole paths. It seldom has to build those, which would allocate.
 func comparePaths(a, b fileRef) int {
 	if a.partition == b.partition {
-		return cmp.Compare(a.fileName(), b.fileName())
+		return a.partition.Records.CompareNames(a.name, b.name)
 	}
 	x, y := a.partition.Path, b.partition.Path
 	shared := min(len(x), len(y))

@@ -11,13 +11,22 @@ import (
 func (f *siblings) presence(col *column, seen sightings, path func(*period) string, types adoptions[shape.Type]) bool {
 	has := func(c *fileGroup) bool { return col.fields[c.shape] != nil }
 	lacks := func(c *fileGroup) bool { return !has(c) }
+	// Wording a change is slow, and most of a column's are the same.
+	var last shape.Difference
+	var worded finding.Change
+	change := func(d shape.Difference) finding.Change {
+		if d != last {
+			last, worded = d, f.change(d)
+		}
+		return worded
+	}
 	dropped := func(c *fileGroup) finding.Change {
 		from, likely := types.at(c.period).String(), f.likelyRename(col, c)
-		return f.change(shape.Difference{Drift: shape.Dropped, Column: path(c.period), From: from, Likely: likely})
+		return change(shape.Difference{Drift: shape.Dropped, Column: path(c.period), From: from, Likely: likely})
 	}
 	added := func(c *fileGroup) finding.Change {
 		to, shifts := types.at(c.period).String(), f.shifts(col, c.shape)
-		return f.change(shape.Difference{Drift: shape.Added, Column: path(c.period), To: to, Shifts: shifts})
+		return change(shape.Difference{Drift: shape.Added, Column: path(c.period), To: to, Shifts: shifts})
 	}
 	// The table starts with the column if at least half of its first files have it.
 	inTable := seen[0].period == f.seen[0].period && 2*seen[0].files() >= f.seen[0].files()

@@ -19,11 +19,7 @@ type sighting struct {
 type sightings []sighting
 
 func (h *history) sightings(shapes []*shape.Shape) (seen sightings) {
-	var groups []*fileGroup
-	for _, s := range shapes {
-		groups = append(groups, h.groups[s]...)
-	}
-	slices.SortStableFunc(groups, func(a, b *fileGroup) int { return a.period.index - b.period.index })
+	groups := h.groupsByPeriod(shapes)
 	for start, end := 0, 0; start < len(groups); start = end {
 		for end < len(groups) && groups[end].period == groups[start].period {
 			end++
@@ -31,6 +27,45 @@ func (h *history) sightings(shapes []*shape.Shape) (seen sightings) {
 		seen = append(seen, sighting{groups[start].period, groups[start:end]})
 	}
 	return seen
+}
+
+// groupsByPeriod returns the groups of some shapes, oldest first, and within a period in the order of the shapes.
+func (h *history) groupsByPeriod(shapes []*shape.Shape) []*fileGroup {
+	total := 0
+	for _, s := range shapes {
+		total += len(h.groups[s])
+	}
+	groups := make([]*fileGroup, 0, total)
+	if total < len(h.periods) || len(shapes) == 1 {
+		for _, s := range shapes {
+			groups = append(groups, h.groups[s]...)
+		}
+		slices.SortStableFunc(groups, func(a, b *fileGroup) int { return a.period.index - b.period.index })
+		return groups
+	}
+	// With more groups than periods, counting them is quicker than comparing them.
+	next := make([]int, len(h.periods)+1)
+	for _, s := range shapes {
+		for _, c := range h.groups[s] {
+			next[c.period.index+1]++
+		}
+	}
+	for i := range h.periods {
+		next[i+1] += next[i]
+	}
+	groups = groups[:total]
+	for _, s := range shapes {
+		for _, c := range h.groups[s] {
+			groups[next[c.period.index]] = c
+			next[c.period.index]++
+		}
+	}
+	return groups
+}
+
+// shapesWhere returns the shapes that meet a condition, in the order of their arrival.
+func (h *history) shapesWhere(keep func(*shape.Shape) bool) []*shape.Shape {
+	return slices.DeleteFunc(slices.Clone(h.shapes), func(s *shape.Shape) bool { return !keep(s) })
 }
 
 func (all sightings) where(keep func(*fileGroup) bool) (kept sightings) {
@@ -69,7 +104,7 @@ func (s *sighting) every(holds func(*fileGroup) bool) bool {
 
 func (s *sighting) files() (n int64) {
 	for _, c := range s.groups {
-		n += c.files
+		n += int64(c.files)
 	}
 	return n
 }
@@ -81,26 +116,28 @@ func majority[V comparable](s sighting, value func(*fileGroup) V, wider func(a, 
 		files int64
 		first fileRef
 	}
-	var votes []vote
-	places := map[V]int{}
+	votes := make([]vote, 0, len(s.groups))
+	places := make(map[V]int, len(s.groups))
 	for _, c := range s.groups {
 		v := value(c)
-		if _, known := places[v]; !known {
+		place, known := places[v]
+		if !known {
 			places[v] = len(votes)
-			votes = append(votes, vote{value: v, first: c.first})
+			votes = append(votes, vote{value: v, files: int64(c.files), first: c.first})
+			continue
 		}
-		one := &votes[places[v]]
-		one.files += c.files
+		one := &votes[place]
+		one.files += int64(c.files)
 		if comparePaths(c.first, one.first) < 0 {
 			one.first = c.first
 		}
 	}
-	slices.SortFunc(votes, func(a, b vote) int {
-		return cmp.Or(cmp.Compare(b.files, a.files), comparePaths(a.first, b.first))
-	})
+	most := slices.MaxFunc(votes, func(a, b vote) int { return cmp.Compare(a.files, b.files) }).files
+	votes = slices.DeleteFunc(votes, func(v vote) bool { return v.files < most })
+	slices.SortFunc(votes, func(a, b vote) int { return comparePaths(a.first, b.first) })
 	best := votes[0]
 	for _, other := range votes[1:] {
-		if other.files == best.files && wider != nil && wider(other.value, best.value) {
+		if wider != nil && wider(other.value, best.value) {
 			best = other
 		}
 	}

@@ -33,7 +33,8 @@ func (b *batch) Encode() (key string, message []byte, err error) {
 		return "", nil, err
 	}
 	encoded := protocol.Batch{Job: b.collector.job, Suspect: b.suspect, Pairs: b.pairs, Pieces: pieces}
-	encoded.Task, encoded.Divisible, encoded.Schemas = b.task, true, b.schemas
+	encoded.Task, encoded.Schemas = b.task, b.schemas
+	encoded.Divisible, encoded.MayCompress = true, true
 	// A mapping may be large, and a batch needs only what concerns its pairs.
 	tables := make([]string, len(b.pairs))
 	for i, pair := range b.pairs {

@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"bytes"
 	"iter"
 	"slices"
 	"strings"
@@ -110,12 +111,17 @@ func (p *Partition) AddSegment(segment spool.Segment, digest state.Digest) {
 // NameAt implements profile.Records.
 func (p *Partition) NameAt(name profile.NameRef) string { return p.Table.lake.spool.NameAt(name) }
 
+// CompareNames implements profile.Records.
+func (p *Partition) CompareNames(a, b profile.NameRef) int {
+	return p.Table.lake.spool.CompareNames(a, b)
+}
+
 // Summarise adds a segment's observations to the partition's groups, and shows each to visit.
 func (p *Partition) Summarise(segment spool.Segment, visit func(*protocol.Observation)) {
 	// Neighbouring files are mostly of one kind, so they are added as one group.
 	var alike profile.Group
-	var first string
-	for file, o := range p.Table.lake.spool.Each(segment) {
+	var first []byte
+	for name, o := range p.Table.lake.spool.EachName(segment) {
 		visit(o)
 		if o.Unreadable != nil {
 			p.Quarantined = true
@@ -124,11 +130,13 @@ func (p *Partition) Summarise(segment spool.Segment, visit func(*protocol.Observ
 		p.HasNotes = p.HasNotes || len(o.Notes) > 0
 		if alike.FileKind != o.FileKind || (alike.Rows == 0) != (o.Rows == 0) {
 			p.addGroup(alike, first)
-			alike, first = profile.Group{FileKind: o.FileKind}, file.Name
+			alike, first = profile.Group{FileKind: o.FileKind}, name
 		}
 		alike.Files++
 		alike.Rows = profile.AddRows(alike.Rows, o.Rows)
-		first = min(first, file.Name)
+		if bytes.Compare(name, first) < 0 {
+			first = name
+		}
 	}
 	p.addGroup(alike, first)
 	p.Pending -= segment.Files
@@ -137,7 +145,7 @@ func (p *Partition) Summarise(segment spool.Segment, visit func(*protocol.Observ
 	}
 }
 
-func (p *Partition) addGroup(group profile.Group, first string) {
+func (p *Partition) addGroup(group profile.Group, first []byte) {
 	if group.Files == 0 {
 		return
 	}

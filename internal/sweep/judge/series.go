@@ -25,7 +25,7 @@ func (in *inquiry) seriesOf(table *Table) *series.Series {
 	isSelective := in.evidence.Target.Survey.Selective
 	if isSelective || !in.request.WholeLake() {
 		view.Hides = func(like *profile.Partition, keyPath string) bool {
-			return isSelective || !in.request.Scope.Includes(like.PathWith(keyPath), keyPath, firstFileOf(like))
+			return isSelective || !in.request.Scope.Includes(like.PathWith(keyPath), keyPath, like.FirstFile())
 		}
 	}
 	return series.New(table.Target.Timeline, view)

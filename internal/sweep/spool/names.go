@@ -1,6 +1,7 @@
 package spool
 
 import (
+	"bytes"
 	"encoding/binary"
 	"sync"
 
@@ -11,7 +12,7 @@ import (
 const nameHeader = 4
 
 // AddName keeps a file's name.
-func (s *Spool) AddName(name string) profile.NameRef {
+func (s *Spool) AddName(name []byte) profile.NameRef {
 	s.packing = append(binary.LittleEndian.AppendUint32(s.packing[:0], uint32(len(name))), name...)
 	return profile.NameRef(s.Add(s.packing).at())
 }
@@ -20,11 +21,23 @@ func (s *Spool) AddName(name string) profile.NameRef {
 func (s *Spool) NameAt(name profile.NameRef) string {
 	s.pages.Lock()
 	defer s.pages.Unlock()
+	return string(s.glanceAtName(name))
+}
+
+// CompareNames orders two names that were kept.
+func (s *Spool) CompareNames(a, b profile.NameRef) int {
+	s.pages.Lock()
+	defer s.pages.Unlock()
+	s.pages.held = append(s.pages.held[:0], s.glanceAtName(a)...)
+	return bytes.Compare(s.pages.held, s.glanceAtName(b))
+}
+
+func (s *Spool) glanceAtName(name profile.NameRef) []byte {
 	header := s.glance(int64(name), nameHeader)
 	if header == nil {
-		return ""
+		return nil
 	}
-	return string(s.glance(int64(name)+nameHeader, int64(binary.LittleEndian.Uint32(header))))
+	return s.glance(int64(name)+nameHeader, int64(binary.LittleEndian.Uint32(header)))
 }
 
 const pageSize = 4 << 10
@@ -33,6 +46,8 @@ const pageSize = 4 << 10
 type pageCache struct {
 	sync.Mutex
 	pages [64]page
+	// held is a copy of one name while another is read.
+	held []byte
 }
 
 type page struct {

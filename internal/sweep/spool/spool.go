@@ -4,6 +4,7 @@ package spool
 
 import (
 	"iter"
+	"slices"
 
 	"lakesweep/internal/profile"
 	"lakesweep/internal/protocol"
@@ -22,7 +23,9 @@ type Spool struct {
 	common protocol.FileKinds
 	// packing is room for a record on its way in.
 	packing []byte
-	pages   pageCache
+	// names is room for those of one segment.
+	names [][]byte
+	pages pageCache
 	// withValues says whether files come with their statistics, sketches and documents.
 	withValues bool
 }
@@ -135,27 +138,41 @@ func (s *Spool) Listing(segment Segment) protocol.Listing {
 // Each yields a segment's files with their observations, each of which lasts only for its call.
 func (s *Spool) Each(segment Segment) iter.Seq2[profile.DataFile, *protocol.Observation] {
 	return func(yield func(profile.DataFile, *protocol.Observation) bool) {
-		if segment.Pending() {
+		if !segment.Pending() {
+			observe(s, segment, s.Listing(segment).Files, yield)
+		}
+	}
+}
+
+// EachName is Each for a caller that needs only the files' names. It is for one caller at a time.
+func (s *Spool) EachName(segment Segment) iter.Seq2[[]byte, *protocol.Observation] {
+	return func(yield func([]byte, *protocol.Observation) bool) {
+		if !segment.Pending() {
+			s.names = slices.AppendSeq(s.names[:0], s.PackedListing(segment).Names)
+			observe(s, segment, s.names, yield)
+			clear(s.names)
+		}
+	}
+}
+
+// observe yields each of a segment's observations with what stands for its file.
+func observe[F any](s *Spool, segment Segment, files []F, yield func(F, *protocol.Observation) bool) {
+	packed := protocol.Observations(s.Read(segment.observations))
+	// Declared once, so that the loop allocates no observation for each file.
+	var observation protocol.Observation
+	var err error
+	for observation, err = range packed.Each(s.kinds[segment.kinds]) {
+		if err != nil || len(files) == 0 {
+			s.Fail(wire.ErrDamaged)
 			return
 		}
-		files := s.Listing(segment).Files
-		packed := protocol.Observations(s.Read(segment.observations))
-		// Declared once, so that the loop allocates no observation for each file.
-		var observation protocol.Observation
-		var err error
-		for observation, err = range packed.Each(s.kinds[segment.kinds]) {
-			if err != nil || len(files) == 0 {
-				s.Fail(wire.ErrDamaged)
-				return
-			}
-			if !yield(files[0], &observation) {
-				return
-			}
-			files = files[1:]
+		if !yield(files[0], &observation) {
+			return
 		}
-		if len(files) > 0 {
-			s.Fail(wire.ErrDamaged)
-		}
+		files = files[1:]
+	}
+	if len(files) > 0 {
+		s.Fail(wire.ErrDamaged)
 	}
 }
 

@@ -2,6 +2,7 @@ package footer
 
 import (
 	"encoding/binary"
+	"slices"
 	"sync"
 
 	"lakesweep/internal/format/parquet/schema"
@@ -177,14 +178,20 @@ func patternsOf(s *schema.Schema) *patterns {
 		return p
 	}
 	count := min(len(s.Leaves), mostPatterns)
-	if cap(p.leaves) < count {
-		p.leaves = make([]pattern, count)
-	}
-	p.schema, p.leaves = s, p.leaves[:count]
+	known := min(count, len(p.leaves))
+	p.leaves = slices.Grow(p.leaves[:known], count-known)[:count]
+	// Schemas of one table share most leaves. A pattern holds for any leaf that has its path and physical type.
 	for i := range p.leaves {
-		p.leaves[i].length, p.leaves[i].misses = 0, 0
+		if i >= known || !spelledAlike(&p.schema.Leaves[i], &s.Leaves[i]) {
+			p.leaves[i].length, p.leaves[i].misses = 0, 0
+		}
 	}
+	p.schema = s
 	return p
+}
+
+func spelledAlike(a, b *schema.Leaf) bool {
+	return a.Physical == b.Physical && a.EncodedPath == b.EncodedPath
 }
 
 // skipUsualChunks passes over chunks from that of one leaf on. It returns the first leaf whose chunk is not

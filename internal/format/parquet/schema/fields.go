@@ -48,7 +48,7 @@ func (b *fieldBuilder) build(elements []Element) ([]shape.Field, error) {
 	if err != nil {
 		return nil, err
 	}
-	b.leaves = leaves
+	b.leaves, b.columns = leaves, make([]Column, 0, len(elements)-1)
 	fields := b.members(&root, "", 1)
 	if b.tooDeep {
 		return nil, errTooDeep
@@ -81,7 +81,7 @@ func inColumn(path string, breach profile.Flaw) profile.Flaw {
 }
 
 func (b *fieldBuilder) members(group *node, path string, depth int) []shape.Field {
-	var fields []shape.Field
+	fields := slices.Grow([]shape.Field(nil), len(group.children))
 	for i := range group.children {
 		n := &group.children[i]
 		f := b.field(n, shape.Member(path, n.Name), depth)

@@ -55,7 +55,7 @@ func parse(encoded []byte, shapes *shape.Pool) (*Schema, error) {
 		return nil, errTooManyColumns
 	}
 	var b fieldBuilder
-	var elements []Element
+	elements := make([]Element, 0, min(count, 128))
 	for range count {
 		e, breach := readElement(&c)
 		if breach.Cause != "" {

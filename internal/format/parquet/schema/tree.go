@@ -77,7 +77,7 @@ func buildTree(elements []Element) (root node, leaves []Leaf, err error) {
 		strays := words.Count(len(b.rest), "element")
 		return node{}, nil, profile.Corrupt.Errorf("the schema has %s outside its tree", strays)
 	}
-	return root, b.leaves, nil
+	return root, slices.Clone(b.leaves), nil // without room to spare, since a lake may have many schemas
 }
 
 var (
