@@ -20,6 +20,9 @@ type clockKey struct {
 	sawDate, sawNumber, sawWord bool
 	// dayFirst marks a key with a value such as 25-03-2026.
 	dayFirst bool
+	// Neighbours mostly share a value, so the last that was observed and the last that was read are kept.
+	observed, read string
+	readAs         Time
 }
 
 // isTime holds if the name says so and the values are not all words, or if the values are all dates.
@@ -63,9 +66,12 @@ func NewClock(keys []Key) *Clock {
 func (c *Clock) Observe(keys []Key) {
 	for i, key := range keys {
 		seen := &c.keys[i]
+		if key.Null || key.Value == seen.observed && key.Value != "" {
+			continue
+		}
+		seen.observed = key.Value
 		runs := numbers(key.Value)
 		switch {
-		case key.Null:
 		case isDate(key.Value):
 			seen.sawDate = true
 			seen.dayFirst = seen.dayFirst || runs[0] > 12 && runs[0] <= 31
@@ -106,14 +112,18 @@ func (c *Clock) TimeKeys() []int {
 // a word. Every partition of a table without time keys has the same, empty time.
 func (c *Clock) Time(keys []Key) (t Time, known bool) {
 	for _, i := range c.TimeKeys() {
-		part := keyTime(keys[i].Value)
-		if keys[i].Null || part == nil {
+		key := &c.keys[i]
+		if value := keys[i].Value; value != key.read {
+			key.read, key.readAs = value, keyTime(value)
+		}
+		if keys[i].Null || key.readAs == nil {
 			return nil, false
 		}
-		if c.keys[i].dayFirst && len(part) == 3 && parseDate(keys[i].Value) == nil {
-			part[1], part[2] = part[2], part[1]
+		t = append(t, key.readAs...)
+		if key.dayFirst && len(key.readAs) == 3 && parseDate(key.read) == nil {
+			last := len(t) - 1
+			t[last-1], t[last] = t[last], t[last-1]
 		}
-		t = append(t, part...)
 	}
 	return t, true
 }

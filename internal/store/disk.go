@@ -33,7 +33,22 @@ func (Disk) Stat(_ context.Context, file string) (profile.DataFile, error) {
 
 // ReadAt implements Driver.
 func (Disk) ReadAt(_ context.Context, file string, listed profile.DataFile, p []byte, offset int64) error {
-	unchanged, err := localfs.ReadPinned(file, listed, p, offset)
+	return readPinned(localfs.Current, file, listed, p, offset)
+}
+
+// heldDisk is a Disk whose ReadAt takes paths from one open folder.
+type heldDisk struct {
+	Disk
+	folder localfs.Folder
+}
+
+// ReadAt implements Driver.
+func (d heldDisk) ReadAt(_ context.Context, file string, listed profile.DataFile, p []byte, offset int64) error {
+	return readPinned(d.folder, strings.TrimLeft(file, "/"), listed, p, offset)
+}
+
+func readPinned(from localfs.Folder, file string, listed profile.DataFile, p []byte, offset int64) error {
+	unchanged, err := from.ReadPinned(file, listed, p, offset)
 	switch {
 	case localfs.IsMissing(err):
 		return profile.Changed.Errorf("it was deleted after it was listed, or this worker does not mount its folder")

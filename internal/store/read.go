@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"lakesweep/internal/profile"
+	"lakesweep/internal/store/localfs"
 )
 
 // Meter counts read requests and the bytes that they returned.
@@ -24,6 +25,17 @@ type Folder struct {
 func (s *Stores) Folder(ctx context.Context, at Location, meter *Meter) (Folder, error) {
 	driver, err := s.driver(ctx, at)
 	return Folder{driver: driver, path: at.Path, meter: meter}, err
+}
+
+// Hold returns the folder in a form that is quicker to open many files in, until it is released.
+// If it cannot be held it is returned as it is, and reading its files says what is wrong.
+func (f Folder) Hold() (held Folder, release func()) {
+	if _, isDisk := f.driver.(Disk); isDisk && f.path != "" {
+		if folder, err := localfs.OpenFolder(f.path); err == nil {
+			return Folder{driver: heldDisk{folder: folder}, meter: f.meter}, folder.Close
+		}
+	}
+	return f, func() {}
 }
 
 // Object is a file pinned to its listed version.

@@ -68,6 +68,8 @@ func (p *readPool) readUntilDone(ctx context.Context) error {
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
+	var held heldFolder
+	defer held.release()
 	start := time.Now()
 	for ctx.Err() == nil {
 		next := int(p.taken.Add(1)) - 1
@@ -76,7 +78,7 @@ func (p *readPool) readUntilDone(ctx context.Context) error {
 		}
 		f := p.unread[next]
 		p.batch.filesStarted(1)
-		if err := p.batch.readFile(ctx, f); err != nil {
+		if err := p.batch.readFile(ctx, f, held.of(f)); err != nil {
 			return err
 		}
 		p.batch.filesRead.Add(1)
@@ -91,9 +93,39 @@ func (p *readPool) readUntilDone(ctx context.Context) error {
 	return context.Cause(ctx)
 }
 
+// heldFolder is the folder that one reader is in.
+type heldFolder struct {
+	folder *folder
+	opened store.Folder
+	letGo  func()
+}
+
+// worthHolding is how many files make up for the two system calls that holding their folder takes.
+const worthHolding = 8
+
+// of returns the file's folder, and lets go of any other.
+func (h *heldFolder) of(f *file) store.Folder {
+	if f.folder == h.folder {
+		return h.opened
+	}
+	h.release()
+	h.folder, h.opened = f.folder, f.folder.opened
+	if f.folder.end-f.folder.first >= worthHolding {
+		h.opened, h.letGo = h.opened.Hold()
+	}
+	return h.opened
+}
+
+func (h *heldFolder) release() {
+	if h.letGo != nil {
+		h.letGo()
+		h.letGo = nil
+	}
+}
+
 // readFile gives a file its observation, which may be that it is unreadable. An error is no fault of the file.
-func (b *activeBatch) readFile(ctx context.Context, f *file) error {
-	content := b.open(ctx, f)
+func (b *activeBatch) readFile(ctx context.Context, f *file, in store.Folder) error {
+	content := b.openIn(ctx, in, f)
 	defer content.Close()
 	reader := b.readerOf(f)
 	var found profile.Profile

@@ -35,9 +35,24 @@ func uninterrupted(call func() error) error {
 	}
 }
 
-func open(path string, flags int) (fd int, err error) {
+// Folder is where relative paths start. Holding one open spares each of its files the lookup of its path.
+type Folder struct{ fd int }
+
+// Current is the working directory, which needs no closing.
+var Current = Folder{unix.AT_FDCWD}
+
+// OpenFolder holds a folder open.
+func OpenFolder(path string) (Folder, error) {
+	fd, err := Current.open(path, unix.O_PATH|unix.O_DIRECTORY)
+	return Folder{fd}, err
+}
+
+// Close lets go of the folder.
+func (f Folder) Close() { _ = unix.Close(f.fd) }
+
+func (f Folder) open(path string, flags int) (fd int, err error) {
 	err = uninterrupted(func() (err error) {
-		fd, err = unix.Open(path, flags|unix.O_RDONLY|unix.O_CLOEXEC, 0)
+		fd, err = unix.Openat(f.fd, path, flags|unix.O_RDONLY|unix.O_CLOEXEC, 0)
 		return err
 	})
 	return fd, err
@@ -48,7 +63,7 @@ var direntBuffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
 // ReadFolder yields a folder's entries in any order. An error ends them.
 func ReadFolder(path string) iter.Seq2[Entry, error] {
 	return func(yield func(Entry, error) bool) {
-		fd, err := open(path, unix.O_DIRECTORY)
+		fd, err := Current.open(path, unix.O_DIRECTORY)
 		if err != nil {
 			yield(Entry{}, err)
 			return
@@ -133,9 +148,9 @@ func appendVersion(version []byte, info *unix.Stat_t) []byte {
 
 // ReadPinned fills p, and reports whether the file is still the version that was listed.
 // It checks the version after reading, so that a write during the read is noticed.
-func ReadPinned(path string, listed profile.DataFile, p []byte, offset int64) (unchanged bool, err error) {
+func (f Folder) ReadPinned(path string, listed profile.DataFile, p []byte, offset int64) (unchanged bool, err error) {
 	// A pipe put in the file's place must not block the open.
-	fd, err := open(path, unix.O_NONBLOCK)
+	fd, err := f.open(path, unix.O_NONBLOCK)
 	if err != nil {
 		return false, err
 	}

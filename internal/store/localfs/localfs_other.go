@@ -69,11 +69,23 @@ func Stat(path string) (Info, error) {
 	return Info{DataFile: file, Mode: info.Mode(), id: info}, nil
 }
 
+// Folder is where relative paths start.
+type Folder struct{ prefix string }
+
+// Current is the working directory.
+var Current Folder
+
+// OpenFolder holds nothing open on this system.
+func OpenFolder(path string) (Folder, error) { return Folder{strings.TrimSuffix(path, "/") + "/"}, nil }
+
+// Close has nothing to let go of.
+func (Folder) Close() {}
+
 // ReadPinned fills p, and reports whether the file is still the version that was listed.
 // It checks the version after reading, so that a write during the read is noticed.
-func ReadPinned(path string, listed profile.DataFile, p []byte, offset int64) (unchanged bool, err error) {
+func (f Folder) ReadPinned(path string, listed profile.DataFile, p []byte, offset int64) (unchanged bool, err error) {
 	// A pipe put in the file's place must not block the open.
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	file, err := os.OpenFile(f.prefix+path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return false, err
 	}

@@ -43,14 +43,14 @@ func TestAReadIsPinnedToTheListedVersion(t *testing.T) {
 	write(t, path, "data")
 	listed := testenv.Must(Stat(path)).DataFile
 	got := make([]byte, 2)
-	if unchanged, err := ReadPinned(path, listed, got, 2); !unchanged || err != nil || string(got) != "ta" {
+	if unchanged, err := Current.ReadPinned(path, listed, got, 2); !unchanged || err != nil || string(got) != "ta" {
 		t.Errorf("read %q: %v, %v", got, unchanged, err)
 	}
 	write(t, path, "more data")
-	if unchanged, err := ReadPinned(path, listed, got, 2); unchanged || err != nil {
+	if unchanged, err := Current.ReadPinned(path, listed, got, 2); unchanged || err != nil {
 		t.Errorf("after a rewrite: %v, %v", unchanged, err)
 	}
-	if _, err := ReadPinned(path+"/below", listed, got, 2); !IsMissing(err) {
+	if _, err := Current.ReadPinned(path+"/below", listed, got, 2); !IsMissing(err) {
 		t.Errorf("a path below a file: %v", err)
 	}
 }

@@ -95,10 +95,10 @@ func plainFields(format shape.Format, fields []shape.Field) []shape.Field {
 	return plain
 }
 
-// add returns whether these files are now the shape's latest.
-func (s *seenShape) add(time int, first, last *profile.Partition, g profile.Group) bool {
+// add returns whether these files are now the shape's latest. Name gives the first one's.
+func (s *seenShape) add(time int, first, last *profile.Partition, g profile.Group, name func() string) bool {
 	if s.first == nil {
-		s.first, s.example = first, first.PathOf(g.First)
+		s.first, s.example = first, first.PathOf(name())
 	}
 	// A partition with no time ends a shape only if the shape is in no other.
 	if time != timeless || s.latest.files == 0 || s.latest.time == timeless {
@@ -121,7 +121,7 @@ func (h *shapeHistory) addColumns(time int, p *profile.Partition) {
 	groups := p.Groups
 	if len(groups) > 1 {
 		// Groups are in the order in which workers answered.
-		byFirstFile := func(a, b profile.Group) int { return partition.Compare(a.First, b.First) }
+		byFirstFile := func(a, b profile.Group) int { return partition.Compare(p.FirstOf(&a), p.FirstOf(&b)) }
 		groups = slices.SortedFunc(slices.Values(groups), byFirstFile)
 	}
 	for _, g := range groups {
@@ -134,7 +134,7 @@ func (h *shapeHistory) addColumns(time int, p *profile.Partition) {
 			seen = h.find(s)
 			h.byPointer[s] = seen
 		}
-		seen.add(time, p, p, g)
+		seen.add(time, p, p, g, func() string { return p.FirstOf(&g) })
 	}
 }
 
@@ -143,14 +143,15 @@ type documentsOfTime struct {
 	docs        jsonpaths.Docs
 	group       profile.Group
 	first, last *profile.Partition
+	firstName   string
 }
 
 func (d *documentsOfTime) add(p *profile.Partition, file *profile.File) {
 	if file.Shape.Format != shape.JSON {
 		return
 	}
-	if d.first == nil || d.first == p && file.Name < d.group.First {
-		d.first, d.group.First = p, file.Name
+	if d.first == nil || d.first == p && file.Name < d.firstName {
+		d.first, d.firstName = p, file.Name
 	}
 	d.last = p
 	d.group.Files, d.group.Rows = d.group.Files+1, profile.AddRows(d.group.Rows, file.Rows)
@@ -165,7 +166,7 @@ func (h *shapeHistory) addDocuments(time int, d *documentsOfTime) {
 	}
 	s := jsondrift.DocumentShape(&d.docs)
 	seen := h.find(s)
-	if seen.add(time, d.first, d.last, d.group) {
+	if seen.add(time, d.first, d.last, d.group, func() string { return d.firstName }) {
 		// The latest documents say which paths are always there.
 		seen.shape = s
 	}
