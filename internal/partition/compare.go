@@ -41,7 +41,14 @@ func compareCoarsely(a, b Time) int {
 
 // Compare orders paths with runs of digits as numbers, so that 9 comes before 10.
 func Compare(a, b string) int {
-	for x, y := a, b; x != "" && y != ""; {
+	// What both start with decides nothing, apart from a number that goes on.
+	same := 0
+	for i := 0; i < min(len(a), len(b))-1 && a[i] == b[i]; i++ {
+		if !isDigit(a[i]) {
+			same = i + 1
+		}
+	}
+	for x, y := a[same:], b[same:]; x != "" && y != ""; {
 		if !isDigit(x[0]) || !isDigit(y[0]) {
 			if x[0] != y[0] {
 				return cmp.Compare(x[0], y[0])

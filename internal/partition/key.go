@@ -70,8 +70,7 @@ func appendKeys(keys []Key, keyPath string) []Key {
 		if !keyed || name == "" {
 			name, value = "", folder
 		}
-		null := value == "" || strings.EqualFold(value, hiveNull)
-		keys = append(keys, Key{Name: unescape(name), Value: unescape(value), Null: null})
+		keys = append(keys, Key{Name: unescape(name), Value: unescape(value), Null: isNull(value)})
 	}
 	return keys
 }
@@ -130,10 +129,21 @@ func Layout(keys []Key) string {
 type Layouts struct {
 	last, keys []Key
 	layout     string
+	// beforeValue is the last path up to the value of its last key, or "" if that has no name.
+	beforeValue string
 }
 
-// Of returns a partition's layout, and its keys, which last until the next call.
+// Of returns a partition's layout, and its keys, which last until the next call and must not be changed.
 func (l *Layouts) Of(keyPath string) (layout string, keys []Key) {
+	if l.changeLastValue(keyPath) {
+		return l.layout, l.keys
+	}
+	l.beforeValue = ""
+	lastFolder := strings.LastIndexByte(keyPath, '/') + 1
+	nameSize := strings.IndexByte(keyPath[lastFolder:], '=')
+	if nameSize > 0 {
+		l.beforeValue = keyPath[:lastFolder+nameSize+1]
+	}
 	spare := l.last[:0]
 	l.last = l.keys
 	l.keys = appendKeys(spare, keyPath)
@@ -142,6 +152,19 @@ func (l *Layouts) Of(keyPath string) (layout string, keys []Key) {
 	}
 	return l.layout, l.keys
 }
+
+// changeLastValue reports whether a path differs from the last in no more than that, as neighbours mostly do.
+func (l *Layouts) changeLastValue(keyPath string) bool {
+	value, isNeighbour := strings.CutPrefix(keyPath, l.beforeValue)
+	if !isNeighbour || l.beforeValue == "" || strings.Contains(value, "/") {
+		return false
+	}
+	last := &l.keys[len(l.keys)-1]
+	last.Value, last.Null = unescape(value), isNull(value)
+	return true
+}
+
+func isNull(value string) bool { return value == "" || strings.EqualFold(value, hiveNull) }
 
 // Canonical returns a string that is the same for every engine's spelling of one
 // partition, such as Month=03 and month=3. It is for use as a key, not for showing.

@@ -5,7 +5,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -25,10 +24,15 @@ func (Disk) List(ctx context.Context, q ListRequest) error {
 	if err != nil {
 		return err
 	}
+	held, err := localfs.OpenFolder(q.Root)
+	if err != nil {
+		return err
+	}
+	defer held.Close()
 	group, ctx := errgroup.WithContext(ctx)
 	// More goroutines than cores pay off on network file systems.
 	group.SetLimit(2 * runtime.GOMAXPROCS(0))
-	l := diskLister{ctx: ctx, ListRequest: q, group: group}
+	l := diskLister{ctx: ctx, ListRequest: q, group: group, root: held}
 	group.Go(func() error { return l.listTree(&diskFolder{}) })
 	return group.Wait()
 }
@@ -38,6 +42,7 @@ type diskLister struct {
 	ListRequest
 	ctx   context.Context
 	group *errgroup.Group
+	root  localfs.Folder
 }
 
 // diskFolder is a folder to list, with the chain of its parents up to the root.
@@ -100,10 +105,9 @@ func (l *diskLister) listFiles(folder *diskFolder) (subfolders []*diskFolder, er
 		listing.Unreadable = append(listing.Unreadable, file)
 	}
 	l.Requested()
-	fullPath := JoinPath(l.Root, folder.path)
 	// A large folder's files go before all of its names have been read.
-	showMarkers := sync.OnceFunc(func() { l.showMarkers(folder.path) })
-	for entry, err := range localfs.ReadFolder(fullPath) {
+	markersShown := false
+	for entry, err := range l.root.ReadFolder(folder.path) {
 		if shortage := Shortage(err); shortage != nil {
 			return nil, shortage
 		}
@@ -125,7 +129,7 @@ func (l *diskLister) listFiles(folder *diskFolder) (subfolders []*diskFolder, er
 			addSubfolder(entry)
 		case !entry.IsFile && !l.Keep(folder.path, entry.Name):
 			// It is ignored by its name.
-		case localfs.IsMissing(err) && !localfs.Exists(JoinPath(fullPath, entry.Name)):
+		case localfs.IsMissing(err) && !localfs.Exists(JoinPath(l.Root, JoinPath(folder.path, entry.Name))):
 			// It was deleted before it could be listed.
 		case localfs.IsMissing(err):
 			const message = "it is a link to something that does not exist"
@@ -141,7 +145,10 @@ func (l *diskLister) listFiles(folder *diskFolder) (subfolders []*diskFolder, er
 			listing.Files = append(listing.Files, info.DataFile)
 		}
 		if len(listing.Files) == filesPerListing {
-			showMarkers()
+			if !markersShown {
+				l.showMarkers(folder.path)
+				markersShown = true
+			}
 			if err := l.emit(listing); err != nil {
 				return nil, err
 			}
@@ -156,7 +163,7 @@ func (l *diskLister) showMarkers(folder string) {
 	if len(l.Markers) == 0 {
 		return
 	}
-	for entry, err := range localfs.ReadFolder(JoinPath(l.Root, folder)) {
+	for entry, err := range l.root.ReadFolder(folder) {
 		if err != nil || entry.IsFile {
 			continue
 		}

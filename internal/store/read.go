@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 	"sync/atomic"
 
 	"lakesweep/internal/profile"
@@ -27,15 +29,46 @@ func (s *Stores) Folder(ctx context.Context, at Location, meter *Meter) (Folder,
 	return Folder{driver: driver, path: at.Path, meter: meter}, err
 }
 
-// Hold returns the folder in a form that is quicker to open many files in, until it is released.
-// If it cannot be held it is returned as it is, and reading its files says what is wrong.
-func (f Folder) Hold() (held Folder, release func()) {
-	if _, isDisk := f.driver.(Disk); isDisk && f.path != "" {
-		if folder, err := localfs.OpenFolder(f.path); err == nil {
-			return Folder{driver: heldDisk{folder: folder}, meter: f.meter}, folder.Close
+// HoldOpen makes the files of some folders quicker to open, until it is released. It holds open the
+// folder that those on a disk have in common. If it cannot, reading their files says what is wrong.
+func HoldOpen(folders []*Folder) (release func()) {
+	onDisk := slices.DeleteFunc(slices.Clone(folders), func(f *Folder) bool {
+		_, isDisk := f.driver.(Disk)
+		return !isDisk
+	})
+	if len(onDisk) == 0 {
+		return func() {}
+	}
+	common := onDisk[0].path
+	for _, f := range onDisk {
+		for common != "" && !isWithin(f.path, common) {
+			common = common[:max(strings.LastIndexByte(common, '/'), 0)]
 		}
 	}
-	return f, func() {}
+	if common == "" {
+		return func() {}
+	}
+	held, err := localfs.OpenFolder(common)
+	if err != nil {
+		return func() {}
+	}
+	before := make([]Folder, len(onDisk))
+	var driver Driver = heldDisk{folder: held}
+	for i, f := range onDisk {
+		before[i] = *f
+		f.driver, f.path = driver, strings.TrimPrefix(f.path[len(common):], "/")
+	}
+	return func() {
+		for i, f := range onDisk {
+			*f = before[i]
+		}
+		held.Close()
+	}
+}
+
+func isWithin(path, folder string) bool {
+	rest, found := strings.CutPrefix(path, folder)
+	return found && (rest == "" || rest[0] == '/')
 }
 
 // Object is a file pinned to its listed version.

@@ -39,13 +39,8 @@ func (f *file) stored() profile.DataFile {
 
 // open returns the file's bytes. The caller closes it.
 func (b *activeBatch) open(ctx context.Context, f *file) *input.File {
-	return b.openIn(ctx, f.folder.opened, f)
-}
-
-// openIn is open, given the file's folder.
-func (b *activeBatch) openIn(ctx context.Context, in store.Folder, f *file) *input.File {
 	stored := f.stored()
-	content := input.New(ctx, path.Base(stored.Name), f.Size, in.Open(ctx, stored), b.processor.memory)
+	content := input.New(ctx, path.Base(stored.Name), f.Size, f.folder.opened.Open(ctx, stored), b.processor.memory)
 	content.Crew = b.processor.coreSlots
 	return content
 }

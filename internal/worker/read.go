@@ -35,6 +35,13 @@ func (b *activeBatch) readAll(ctx context.Context) error {
 	}
 	b.filesStarted(len(b.files) - len(pool.unread))
 
+	folders := make([]*store.Folder, len(b.folders))
+	for i := range b.folders {
+		folders[i] = &b.folders[i].opened
+	}
+	release := store.HoldOpen(folders)
+	defer release()
+
 	pool.mayGrow = readers < maxReaders && !b.Request.ReadsData()
 	pool.group, ctx = errgroup.WithContext(ctx)
 	pool.group.SetLimit(maxReaders)
@@ -68,8 +75,6 @@ func (p *readPool) readUntilDone(ctx context.Context) error {
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
-	var held heldFolder
-	defer held.release()
 	start := time.Now()
 	for ctx.Err() == nil {
 		next := int(p.taken.Add(1)) - 1
@@ -78,7 +83,7 @@ func (p *readPool) readUntilDone(ctx context.Context) error {
 		}
 		f := p.unread[next]
 		p.batch.filesStarted(1)
-		if err := p.batch.readFile(ctx, f, held.of(f)); err != nil {
+		if err := p.batch.readFile(ctx, f); err != nil {
 			return err
 		}
 		p.batch.filesRead.Add(1)
@@ -93,39 +98,9 @@ func (p *readPool) readUntilDone(ctx context.Context) error {
 	return context.Cause(ctx)
 }
 
-// heldFolder is the folder that one reader is in.
-type heldFolder struct {
-	folder *folder
-	opened store.Folder
-	letGo  func()
-}
-
-// worthHolding is how many files make up for the two system calls that holding their folder takes.
-const worthHolding = 8
-
-// of returns the file's folder, and lets go of any other.
-func (h *heldFolder) of(f *file) store.Folder {
-	if f.folder == h.folder {
-		return h.opened
-	}
-	h.release()
-	h.folder, h.opened = f.folder, f.folder.opened
-	if f.folder.end-f.folder.first >= worthHolding {
-		h.opened, h.letGo = h.opened.Hold()
-	}
-	return h.opened
-}
-
-func (h *heldFolder) release() {
-	if h.letGo != nil {
-		h.letGo()
-		h.letGo = nil
-	}
-}
-
 // readFile gives a file its observation, which may be that it is unreadable. An error is no fault of the file.
-func (b *activeBatch) readFile(ctx context.Context, f *file, in store.Folder) error {
-	content := b.openIn(ctx, in, f)
+func (b *activeBatch) readFile(ctx context.Context, f *file) error {
+	content := b.open(ctx, f)
 	defer content.Close()
 	reader := b.readerOf(f)
 	var found profile.Profile

@@ -70,6 +70,8 @@ func (t *listing) audit(log *rules.Log, timeline rules.Timeline) {
 	}
 	storages := map[*profile.Partition]*catalog.Storage{}
 	var unread, unclaimed []*profile.Partition
+	// Each partition without files has a fault, and growing the log by steps would hold it twice.
+	log.Faults = slices.Grow(log.Faults, max(len(t.members)-len(read), 0))
 	for i, m := range t.members {
 		t.members[i] = nil // a million of them would outweigh their faults
 		p := read[m.Path]

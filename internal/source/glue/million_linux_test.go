@@ -10,7 +10,7 @@ import (
 // BenchmarkMillionPartitions measures the built coordinator with every partition at
 // fault. The table's folder is empty, so a sweep finds them all dangling too.
 func BenchmarkMillionPartitions(b *testing.B) {
-	const partitions, limitMiB = 1_000_000, 512
+	const partitions, limitMiB = 1_000_000, 384
 	account := retyped(partitions)
 	account.Tables[0].Location = b.TempDir()
 	endpoint := (&gluefake.Server{Catalog: account}).Start(b)
@@ -24,8 +24,7 @@ func BenchmarkMillionPartitions(b *testing.B) {
 				peak := float64(process.SysUsage().(*syscall.Rusage).Maxrss) / 1024
 				b.ReportMetric(peak, "peak-MiB")
 				b.ReportMetric((process.UserTime() + process.SystemTime()).Seconds(), "cpu-s")
-				// A sweep keeps every partition, so it is measured but has no such bound.
-				if command == "catalog" && peak >= limitMiB {
+				if peak >= limitMiB {
 					b.Errorf("it took %.0f MiB", peak)
 				}
 			}

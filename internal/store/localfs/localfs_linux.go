@@ -2,6 +2,7 @@ package localfs
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"io/fs"
@@ -35,7 +36,7 @@ func uninterrupted(call func() error) error {
 	}
 }
 
-// Folder is where relative paths start. Holding one open spares each of its files the lookup of its path.
+// Folder is where relative paths start. Holding one open spares all that lies below it the lookup of its path.
 type Folder struct{ fd int }
 
 // Current is the working directory, which needs no closing.
@@ -61,9 +62,9 @@ func (f Folder) open(path string, flags int) (fd int, err error) {
 var direntBuffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
 
 // ReadFolder yields a folder's entries in any order. An error ends them.
-func ReadFolder(path string) iter.Seq2[Entry, error] {
+func (f Folder) ReadFolder(path string) iter.Seq2[Entry, error] {
 	return func(yield func(Entry, error) bool) {
-		fd, err := Current.open(path, unix.O_DIRECTORY)
+		fd, err := f.open(cmp.Or(path, "."), unix.O_DIRECTORY)
 		if err != nil {
 			yield(Entry{}, err)
 			return

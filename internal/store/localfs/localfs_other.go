@@ -26,7 +26,8 @@ func SameFile(a, b Info) bool { return os.SameFile(a.id, b.id) }
 const entriesPerRead = 1000
 
 // ReadFolder yields a folder's entries in any order. An error ends them.
-func ReadFolder(path string) iter.Seq2[Entry, error] {
+func (f Folder) ReadFolder(path string) iter.Seq2[Entry, error] {
+	path = f.prefix + path
 	return func(yield func(Entry, error) bool) {
 		folder, err := os.Open(path)
 		if err != nil {

@@ -23,7 +23,7 @@ func TestAFolderLargerThanOneReadIsListedWhole(t *testing.T) {
 		write(t, filepath.Join(dir, fmt.Sprintf("part-%040d", i)), "data")
 	}
 	seen := map[string]bool{}
-	for entry, err := range ReadFolder(dir) {
+	for entry, err := range Current.ReadFolder(dir) {
 		if err != nil {
 			t.Fatal(err)
 		}
