@@ -1,6 +1,7 @@
 package state
 
 import (
+	"strings"
 	"unique"
 
 	"lakesweep/internal/finding"
@@ -66,6 +67,9 @@ func decodePartition(record []byte) (*PartitionRecord, error) {
 		StoredIn:     sharedText(),
 		Stored:       digest(),
 		Request:      sharedText(),
+	}
+	if strings.HasSuffix(p.Path, p.KeyPath) {
+		p.KeyPath = p.Path[len(p.Path)-len(p.KeyPath):]
 	}
 	if !r.More() {
 		p.MostRows = max(p.Rows, 0)

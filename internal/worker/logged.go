@@ -39,10 +39,21 @@ func (f *file) stored() profile.DataFile {
 
 // open returns the file's bytes. The caller closes it.
 func (b *activeBatch) open(ctx context.Context, f *file) *input.File {
+	return b.openIn(ctx, f, &openFile{})
+}
+
+// openFile is room for one file's readers, which one goroutine may use for file after file.
+type openFile struct {
+	object  store.Object
+	content input.File
+}
+
+func (b *activeBatch) openIn(ctx context.Context, f *file, room *openFile) *input.File {
 	stored := f.stored()
-	content := input.New(ctx, path.Base(stored.Name), f.Size, f.folder.opened.Open(ctx, stored), b.processor.memory)
-	content.Crew = b.processor.coreSlots
-	return content
+	room.object = *f.folder.opened.Open(ctx, stored)
+	room.content = *input.New(ctx, path.Base(stored.Name), f.Size, &room.object, b.processor.memory)
+	room.content.Crew = b.processor.coreSlots
+	return &room.content
 }
 
 func locationOf(file logged.Object) store.Location {

@@ -75,7 +75,7 @@ func (p *readPool) readUntilDone(ctx context.Context) error {
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
-	start := time.Now()
+	start, room := time.Now(), &openFile{}
 	for ctx.Err() == nil {
 		next := int(p.taken.Add(1)) - 1
 		if next >= len(p.unread) {
@@ -83,7 +83,7 @@ func (p *readPool) readUntilDone(ctx context.Context) error {
 		}
 		f := p.unread[next]
 		p.batch.filesStarted(1)
-		if err := p.batch.readFile(ctx, f); err != nil {
+		if err := p.batch.readFile(ctx, f, room); err != nil {
 			return err
 		}
 		p.batch.filesRead.Add(1)
@@ -99,8 +99,8 @@ func (p *readPool) readUntilDone(ctx context.Context) error {
 }
 
 // readFile gives a file its observation, which may be that it is unreadable. An error is no fault of the file.
-func (b *activeBatch) readFile(ctx context.Context, f *file) error {
-	content := b.open(ctx, f)
+func (b *activeBatch) readFile(ctx context.Context, f *file, room *openFile) error {
+	content := b.openIn(ctx, f, room)
 	defer content.Close()
 	reader := b.readerOf(f)
 	var found profile.Profile

@@ -107,7 +107,10 @@ func blameOtherFormats(log *rules.Log, p *profile.Partition, usual shape.Format,
 }
 
 func inconsistentLayouts(log *rules.Log, partitions []*profile.Partition) {
-	withRows := slices.DeleteFunc(slices.Clone(partitions), func(p *profile.Partition) bool { return p.Rows() == 0 })
+	withRows, isEmpty := partitions, func(p *profile.Partition) bool { return p.Rows() == 0 }
+	if slices.ContainsFunc(partitions, isEmpty) {
+		withRows = slices.DeleteFunc(slices.Clone(partitions), isEmpty)
+	}
 	var layouts partition.Layouts
 	// A run folder is no key, but engines that do not look into it miss its rows.
 	layoutOf := func(p *profile.Partition) string {

@@ -23,9 +23,9 @@ func (c *collector) carryUnchanged() {
 		if was.Stored != p.Digest || int64(p.Pending) != p.Files() {
 			continue
 		}
-		if was.Request == digests.Of(p.Source, p.Format) {
+		if was.Request == digests.Of(p.Source, p.Format()) {
 			c.carry(p)
-		} else if was.Request == digests.OfFirstRelease(p.Format) && c.isReadAlike(was) {
+		} else if was.Request == digests.OfFirstRelease(p.Format()) && c.isReadAlike(was) {
 			c.fromFirstRelease[p] = true
 		}
 	}

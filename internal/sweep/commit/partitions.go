@@ -111,7 +111,7 @@ func (w *partitionWriter) noteStoredHere(r *state.PartitionRecord, p *evidence.P
 	if p.Carried {
 		r.Request = was.Request
 	} else if !p.Quarantined && !p.Unversioned {
-		r.Request = w.digests.Of(p.Source, p.Format)
+		r.Request = w.digests.Of(p.Source, p.Format())
 	}
 	rest := w.remainders[p.Path]
 	if rest == nil {

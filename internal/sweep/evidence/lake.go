@@ -30,6 +30,8 @@ type Lake struct {
 	spool   *spool.Spool
 	// names holds the partitions' paths.
 	names arena
+	// formats holds the few that the source has declared, after the empty one.
+	formats []shape.Format
 }
 
 // UnlistedFolder is a folder that could not be listed, and why.
@@ -57,7 +59,7 @@ type Table struct {
 }
 
 func newLake(records *spool.Spool, isSource bool) *Lake {
-	return &Lake{IsSource: isSource, Tables: map[string]*Table{}, spool: records}
+	return &Lake{IsSource: isSource, Tables: map[string]*Table{}, spool: records, formats: []shape.Format{""}}
 }
 
 // Side names the lake in a report.
@@ -132,7 +134,10 @@ func (l *Lake) add(piece *source.Piece) *Partition {
 	}
 	p := l.index.add(piece.Path)
 	p.init(table, l.names.keep(piece.Path), piece.KeyPath)
-	p.Format = piece.Table.Format
+	if !slices.Contains(l.formats, piece.Table.Format) {
+		l.formats = append(l.formats, piece.Table.Format)
+	}
+	p.format = uint8(slices.Index(l.formats, piece.Table.Format))
 	table.Access = piece.Table.Access
 	table.Partitions = append(table.Partitions, &p.Partition)
 	return p

@@ -21,8 +21,6 @@ type Partition struct {
 	Segments []spool.Segment
 	// Digest stands for the names, sizes and versions of its files.
 	Digest state.Digest
-	// Format is what its source declares, if anything.
-	Format shape.Format
 	// Number is its place in Evidence.Partitions.
 	Number int32
 	// Pending counts the files that have no result yet.
@@ -46,7 +44,12 @@ type Partition struct {
 	Background bool
 	// leftOut means that it was listed, and then found to be out of scope.
 	leftOut bool
+	// format is its place in the lake's formats.
+	format uint8
 }
+
+// Format is what its source declares, if anything.
+func (p *Partition) Format() shape.Format { return p.Table.lake.formats[p.format] }
 
 func (p *Partition) init(table *Table, path, keyPath string) {
 	if strings.HasSuffix(path, keyPath) {

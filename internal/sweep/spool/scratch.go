@@ -33,13 +33,13 @@ func (s Span) at() int64 { return int64(s.high)<<32 | int64(s.low) }
 
 // Add keeps a copy of some bytes.
 func (s *scratch) Add(data []byte) Span {
-	if len(s.buffer) > 0 && len(s.buffer)+len(data) > s.limit && s.err == nil {
+	if len(s.buffer) > 0 && len(s.buffer)+len(data) > s.room() && s.err == nil {
 		s.flush()
 	}
 	// A small lake needs little of the buffer, and a large one should not copy it often.
 	need := len(s.buffer) + len(data)
 	if need > cap(s.buffer) && (need > smallBuffer || s.flushed > 0) {
-		s.buffer = slices.Grow(s.buffer, max(s.limit-len(s.buffer), 0))
+		s.buffer = slices.Grow(s.buffer, max(s.room()-len(s.buffer), 0))
 	}
 	if uint64(len(data)) > math.MaxUint32 {
 		s.Fail(errors.New("one record for the scratch file takes more than 4 GiB"))
@@ -48,6 +48,14 @@ func (s *scratch) Add(data []byte) Span {
 	span := spanOf(s.flushed+int64(len(s.buffer)), int64(len(data)))
 	s.buffer = append(s.buffer, data...)
 	return span
+}
+
+// room is the buffer's size. Once there is a file, it need only hold the batches that are under way.
+func (s *scratch) room() int {
+	if s.flushed > 0 {
+		return s.limit / 2
+	}
+	return s.limit
 }
 
 func (s *scratch) flush() {

@@ -5,6 +5,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"golang.org/x/sync/singleflight"
+
 	"lakesweep/internal/format/parquet/meaning"
 	"lakesweep/internal/format/parquet/thrift"
 	"lakesweep/internal/shape"
@@ -19,6 +21,7 @@ type Cache struct {
 	// added counts the stores into recent, which is overwritten in turn.
 	added   atomic.Uint32
 	schemas boundedMap[*Schema]
+	parsing singleflight.Group
 	writers boundedMap[*string]
 	stated  boundedMap[*statedShape]
 }
@@ -43,17 +46,31 @@ func (cache *Cache) Read(c *thrift.Cursor) (*Schema, error) {
 	s, known := cache.schemas.find(c.Since(start))
 	if !known {
 		var err error
-		s, err = parse(c.Since(start), cache.shapes)
-		if err != nil {
-			return nil, err
-		}
-		if !cache.schemas.keep(s.encoded, s, s.weight()) {
-			return s, nil
+		s, known, err = cache.parseOnce(c.Since(start))
+		if !known {
+			return s, err
 		}
 	}
 	slot := (cache.added.Add(1) - 1) % uint32(len(cache.recent))
 	cache.recent[slot].Store(s)
 	return s, nil
+}
+
+// parseOnce parses a schema for all the readers that meet it at once, as those of one folder
+// in a bucket do. It reports whether the schema is in the cache now.
+func (cache *Cache) parseOnce(encoded []byte) (s *Schema, kept bool, err error) {
+	parsed, err, _ := cache.parsing.Do(string(encoded), func() (any, error) {
+		if s, known := cache.schemas.find(encoded); known {
+			return s, nil
+		}
+		s, err := parse(encoded, cache.shapes)
+		if err == nil {
+			cache.schemas.keep(s.encoded, s, s.weight())
+		}
+		return s, err
+	})
+	s = parsed.(*Schema)
+	return s, err == nil && s.weight() <= maxWeight, err
 }
 
 // statedShape is a schema's shape with the meanings that some metadata gives it.
@@ -128,17 +145,16 @@ func (m *boundedMap[V]) find(key []byte) (V, bool) {
 	return value, known
 }
 
-// keep reports whether the value is small enough to be kept.
-func (m *boundedMap[V]) keep(key string, value V, weight int) bool {
-	if weight > maxWeight {
-		return false
-	}
+// keep adds a value, unless it is too large or the key has one.
+func (m *boundedMap[V]) keep(key string, value V, weight int) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	if _, known := m.values[key]; known || weight > maxWeight {
+		return
+	}
 	m.weight += weight
 	if m.values == nil || m.weight > maxWeight {
 		m.values, m.weight = map[string]V{}, weight
 	}
 	m.values[key] = value
-	return true
 }

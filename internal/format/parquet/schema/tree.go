@@ -68,7 +68,13 @@ func buildTree(elements []Element) (root node, leaves []Leaf, err error) {
 	if len(elements) > maxElements {
 		return node{}, nil, errTooManyColumns
 	}
-	b := treeBuilder{rest: elements[1:]}
+	leafCount := 0
+	for i := range elements {
+		if elements[i].Children == 0 {
+			leafCount++
+		}
+	}
+	b := treeBuilder{rest: elements[1:], leaves: make([]Leaf, 0, leafCount)}
 	root = node{Element: &elements[0]}
 	if err := b.addChildren(&root, 1); err != nil {
 		return node{}, nil, err
@@ -77,7 +83,7 @@ func buildTree(elements []Element) (root node, leaves []Leaf, err error) {
 		strays := words.Count(len(b.rest), "element")
 		return node{}, nil, profile.Corrupt.Errorf("the schema has %s outside its tree", strays)
 	}
-	return root, slices.Clone(b.leaves), nil // without room to spare, since a lake may have many schemas
+	return root, b.leaves, nil
 }
 
 var (
@@ -87,6 +93,7 @@ var (
 )
 
 func (b *treeBuilder) addChildren(parent *node, level int) error {
+	parent.children = make([]node, 0, min(max(parent.Children, 0), len(b.rest), 128))
 	// A negative count enters the loop too, and is refused there.
 	for range max(parent.Children, -parent.Children) {
 		switch {
