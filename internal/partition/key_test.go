@@ -1,7 +1,9 @@
 package partition
 
 import (
+	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -96,6 +98,23 @@ func TestCompareTakesDigitsAsNumbers(t *testing.T) {
 			if got := Compare(a, b); got != slices.Compare([]int{i}, []int{k}) {
 				t.Errorf("%q against %q is %d", a, b, got)
 			}
+		}
+	}
+}
+
+func TestLayoutsGivesEachPathItsOwnKeysWhateverCameBefore(t *testing.T) {
+	folders := []string{"a=1", "a=2", "A=", "a=x=y", "b=%31", "b=" + hiveNull, "=1", "7", "a"}
+	random := rand.New(rand.NewPCG(3, 4))
+	var layouts Layouts
+	for range 5000 {
+		var parts []string
+		for range random.IntN(3) {
+			parts = append(parts, folders[random.IntN(len(folders))])
+		}
+		path := strings.Join(parts, "/")
+		layout, keys := layouts.Of(path)
+		if want := Keys(path); !slices.Equal(keys, want) || layout != Layout(want) {
+			t.Fatalf("%q: got %q and %v", path, layout, keys)
 		}
 	}
 }

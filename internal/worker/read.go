@@ -11,6 +11,7 @@ import (
 
 	"lakesweep/internal/profile"
 	"lakesweep/internal/protocol"
+	"lakesweep/internal/shape"
 	"lakesweep/internal/store"
 )
 
@@ -85,6 +86,10 @@ func (p *readPool) readUntilDone(ctx context.Context) error {
 		p.batch.filesStarted(1)
 		if err := p.batch.readFile(ctx, f, room); err != nil {
 			return err
+		}
+		// Whatever reads more than a footer may have goroutines that still look at the file.
+		if f.Shape == nil || f.Shape.Format != shape.Parquet || f.Tier != profile.Native || p.batch.ReadsData() {
+			room = &openFile{}
 		}
 		p.batch.filesRead.Add(1)
 		took := time.Since(start)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -68,5 +69,29 @@ func TestFilesComeBackWithTheirObservations(t *testing.T) {
 	}
 	if !errors.Is(records.Err(), wire.ErrDamaged) {
 		t.Errorf("got %v", records.Err())
+	}
+}
+
+func TestNamesAreReadBackAndComparedWhereverTheyLie(t *testing.T) {
+	records := New(3 * pageSize)
+	defer records.Close()
+	random := rand.New(rand.NewPCG(1, 2))
+	var names []string
+	var refs []profile.NameRef
+	// There are more pages than the cache holds, and some names are longer than a page.
+	for i := range 3000 {
+		size := random.IntN(200) + i%500/499*2*pageSize
+		names = append(names, strings.Repeat("x", size)+fmt.Sprint(random.IntN(5)))
+		refs = append(refs, records.AddName([]byte(names[i])))
+	}
+	for range 20_000 {
+		a, b := random.IntN(len(names)), random.IntN(len(names))
+		order := records.CompareNames(refs[a], refs[b])
+		if records.NameAt(refs[a]) != names[a] || order != strings.Compare(names[a], names[b]) {
+			t.Fatalf("names %d and %d are mistaken", a, b)
+		}
+	}
+	if records.Err() != nil || records.flushed < int64(len(records.pages.pages))*pageSize {
+		t.Errorf("got %v after flushing %d bytes", records.Err(), records.flushed)
 	}
 }

@@ -34,3 +34,27 @@ func TestOneCacheKeepsManySchemasApart(t *testing.T) {
 	}
 	readers.Wait()
 }
+
+// The reader remembers how a column's chunks look from one schema to the next.
+func TestAChunkOfAnotherSchemaIsStillRefused(t *testing.T) {
+	r := parquet.NewReader(&shape.Pool{})
+	usual := pt.Changed(func(*pt.File) {})
+	for _, change := range []func(*pt.File){
+		func(f *pt.File) { f.Element(2)[4] = "renamed in the schema alone" },
+		func(f *pt.File) { f.Element(1)[1] = int32(4) },
+	} {
+		odd := pt.Changed(change)
+		want, wantErr := parquet.NewReader(&shape.Pool{}).Read(input.FromBytes("f", odd), profile.Request{})
+		if wantErr == nil && want.Contents == nil {
+			t.Fatal("the odd file has no fault")
+		}
+		for range 10 {
+			if _, err := r.Read(input.FromBytes("f", usual), profile.Request{}); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if got, err := r.Read(input.FromBytes("f", odd), profile.Request{}); err == nil && got.Contents == nil {
+			t.Errorf("after the usual files, the odd one reads as sound: %+v", got)
+		}
+	}
+}

@@ -24,8 +24,8 @@ const RecordColumn = "record"
 
 // A row group is built in memory, so both its rows and its bytes are limited.
 const (
-	maxGroupRows  = 20_000
-	maxGroupBytes = 16 << 20
+	maxGroupRows  = 10_000
+	maxGroupBytes = 4 << 20
 )
 
 // Column is one column of a table whose rows are of type Row.
@@ -78,6 +78,7 @@ func newParquetWriter(w io.Writer, schema *arrow.Schema) (*pqarrow.FileWriter, e
 		parquet.WithRootName("lakesweep"),
 		parquet.WithRootRepetition(parquet.Repetitions.Required),
 		parquet.WithCompression(compress.Codecs.Zstd),
+		parquet.WithCompressionLevel(1), // the default's encoder takes twice the memory
 		parquet.WithDictionaryDefault(false),
 		parquet.WithStatsFor(RecordColumn, false),
 	)
