@@ -18,6 +18,7 @@ func (t *Table) nearestSource(settings rules.Settings, p *profile.Partition) []*
 		for _, one := range source {
 			sum.Unread += one.Unread
 			for _, g := range one.Groups {
+				g.First = 0 // the sum has just the one file
 				sum.Add(g)
 			}
 		}

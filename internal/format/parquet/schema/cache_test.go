@@ -41,7 +41,7 @@ func TestAChunkOfAnotherSchemaIsStillRefused(t *testing.T) {
 	usual := pt.Changed(func(*pt.File) {})
 	for _, change := range []func(*pt.File){
 		func(f *pt.File) { f.Element(2)[4] = "renamed in the schema alone" },
-		func(f *pt.File) { f.Element(1)[1] = int32(4) },
+		func(f *pt.File) { f.Element(1)[1] = 4 },
 	} {
 		odd := pt.Changed(change)
 		want, wantErr := parquet.NewReader(&shape.Pool{}).Read(input.FromBytes("f", odd), profile.Request{})
