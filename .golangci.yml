@@ -15,29 +15,29 @@ linters:
       # the layers below one, and forbids that one. Tests and their helpers are free.
       rules:
         below-cli:
-          files: ["**/internal/{sweep,worker,notify,state,report,source,format,store,queue,cache,duckdb,telemetry,check,protocol,tally,rules,policy,contract,compat,outcome,verdict,profile,digest,column,finding,shape,partition,badrequest,wire,words,textfile}/**", "!$test", "!**/*test/*.go"]
+          files: ["**/internal/{sweep,worker,notify,state,report,source,format,store,queue,cache,duckdb,telemetry,check,protocol,tally,rules,policy,contract,compat,outcome,reader,verdict,profile,digest,column,finding,shape,partition,badrequest,wire,words,textfile}/**", "!$test", "!**/*test/*.go"]
           deny:
             - {pkg: lakesweep/internal/cli, desc: a higher layer}
         below-sweep:
-          files: ["**/internal/{state,report,source,format,store,queue,cache,duckdb,telemetry,check,protocol,tally,rules,policy,contract,compat,outcome,verdict,profile,digest,column,finding,shape,partition,badrequest,wire,words,textfile}/**", "!$test", "!**/*test/*.go"]
+          files: ["**/internal/{state,report,source,format,store,queue,cache,duckdb,telemetry,check,protocol,tally,rules,policy,contract,compat,outcome,reader,verdict,profile,digest,column,finding,shape,partition,badrequest,wire,words,textfile}/**", "!$test", "!**/*test/*.go"]
           deny:
             - {pkg: lakesweep/internal/sweep, desc: a higher layer}
             - {pkg: lakesweep/internal/worker, desc: a higher layer}
         below-state:
-          files: ["**/internal/{source,format,store,queue,cache,duckdb,telemetry,check,protocol,tally,rules,policy,contract,compat,outcome,verdict,profile,digest,column,finding,shape,partition,badrequest,wire,words,textfile}/**", "!$test", "!**/*test/*.go"]
+          files: ["**/internal/{source,format,store,queue,cache,duckdb,telemetry,check,protocol,tally,rules,policy,contract,compat,outcome,reader,verdict,profile,digest,column,finding,shape,partition,badrequest,wire,words,textfile}/**", "!$test", "!**/*test/*.go"]
           deny:
             - {pkg: lakesweep/internal/state, desc: a higher layer}
             - {pkg: lakesweep/internal/report, desc: a higher layer}
         below-source:
-          files: ["**/internal/{format,store,queue,cache,duckdb,telemetry,check,protocol,tally,rules,policy,contract,compat,outcome,verdict,profile,digest,column,finding,shape,partition,badrequest,wire,words,textfile}/**", "!$test", "!**/*test/*.go"]
+          files: ["**/internal/{format,store,queue,cache,duckdb,telemetry,check,protocol,tally,rules,policy,contract,compat,outcome,reader,verdict,profile,digest,column,finding,shape,partition,badrequest,wire,words,textfile}/**", "!$test", "!**/*test/*.go"]
           deny:
             - {pkg: lakesweep/internal/source, desc: a higher layer}
         below-format:
-          files: ["**/internal/{store,queue,cache,duckdb,telemetry,check,protocol,tally,rules,policy,contract,compat,outcome,verdict,profile,digest,column,finding,shape,partition,badrequest,wire,words,textfile}/**", "!$test", "!**/*test/*.go"]
+          files: ["**/internal/{store,queue,cache,duckdb,telemetry,check,protocol,tally,rules,policy,contract,compat,outcome,reader,verdict,profile,digest,column,finding,shape,partition,badrequest,wire,words,textfile}/**", "!$test", "!**/*test/*.go"]
           deny:
             - {pkg: lakesweep/internal/format, desc: a higher layer}
         below-store:
-          files: ["**/internal/{check,protocol,tally,rules,policy,contract,compat,outcome,verdict,profile,digest,column,finding,shape,partition,badrequest,wire,words,textfile}/**", "!$test", "!**/*test/*.go"]
+          files: ["**/internal/{check,protocol,tally,rules,policy,contract,compat,outcome,reader,verdict,profile,digest,column,finding,shape,partition,badrequest,wire,words,textfile}/**", "!$test", "!**/*test/*.go"]
           deny:
             - {pkg: lakesweep/internal/store, desc: a higher layer}
             - {pkg: lakesweep/internal/queue, desc: a higher layer}
@@ -45,16 +45,16 @@ linters:
             - {pkg: lakesweep/internal/duckdb, desc: a higher layer}
             - {pkg: lakesweep/internal/telemetry, desc: a higher layer}
         below-check:
-          files: ["**/internal/{protocol,tally,rules,policy,contract,compat,outcome,verdict,profile,digest,column,finding,shape,partition,badrequest,wire,words,textfile}/**", "!$test", "!**/*test/*.go"]
+          files: ["**/internal/{protocol,tally,rules,policy,contract,compat,outcome,reader,verdict,profile,digest,column,finding,shape,partition,badrequest,wire,words,textfile}/**", "!$test", "!**/*test/*.go"]
           deny:
             - {pkg: lakesweep/internal/check, desc: a higher layer}
         below-protocol:
-          files: ["**/internal/{rules,policy,contract,compat,outcome,verdict,profile,digest,column,finding,shape,partition,badrequest,wire,words,textfile}/**", "!$test", "!**/*test/*.go"]
+          files: ["**/internal/{rules,policy,contract,compat,outcome,reader,verdict,profile,digest,column,finding,shape,partition,badrequest,wire,words,textfile}/**", "!$test", "!**/*test/*.go"]
           deny:
             - {pkg: lakesweep/internal/protocol, desc: a higher layer}
             - {pkg: lakesweep/internal/tally, desc: a higher layer}
         below-rules:
-          files: ["**/internal/{policy,contract,compat,outcome,verdict,profile,digest,column,finding,shape,partition,badrequest,wire,words,textfile}/**", "!$test", "!**/*test/*.go"]
+          files: ["**/internal/{policy,contract,compat,outcome,reader,verdict,profile,digest,column,finding,shape,partition,badrequest,wire,words,textfile}/**", "!$test", "!**/*test/*.go"]
           deny:
             - {pkg: lakesweep/internal/rules, desc: a higher layer}
         below-policy:
@@ -64,6 +64,7 @@ linters:
             - {pkg: lakesweep/internal/contract, desc: a higher layer}
             - {pkg: lakesweep/internal/compat, desc: a higher layer}
             - {pkg: lakesweep/internal/outcome, desc: a higher layer}
+            - {pkg: lakesweep/internal/reader, desc: a higher layer}
         below-verdict:
           files: ["**/internal/{finding,shape,partition,badrequest,wire,words,textfile}/**", "!$test", "!**/*test/*.go"]
           deny:
@@ -81,7 +82,7 @@ linters:
             - {pkg: lakesweep/internal/shape, desc: a higher layer}
             - {pkg: lakesweep/internal/partition, desc: a higher layer}
         pure:
-          files: ["**/internal/{check,protocol,tally,rules,policy,contract,compat,outcome,verdict,profile,digest,column,finding,shape,partition,badrequest,wire,words,textfile,sweep/judge}/**", "!$test", "!**/*test/*.go"]
+          files: ["**/internal/{check,protocol,tally,rules,policy,contract,compat,outcome,reader,verdict,profile,digest,column,finding,shape,partition,badrequest,wire,words,textfile,sweep/judge}/**", "!$test", "!**/*test/*.go"]
           deny:
             - {pkg: os, desc: no I/O and no SDKs here}
             - {pkg: net/http, desc: no I/O and no SDKs here}

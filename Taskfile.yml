@@ -23,7 +23,7 @@ tasks:
 
   test:full:
     desc: Install the heavy parts, and run the tests that need them
-    deps: [tools:full]
+    deps: [tools:full, tools:peers]
     vars:
       HEAVY: {sh: "grep -rlE '^//go:build.*full' --include '*_test.go' deploy e2e internal tools | sed 's|/[^/]*$||; s|^|./|' | sort -u | xargs"}
     cmd: go test -tags full {{.HEAVY}} {{.CLI_ARGS}}

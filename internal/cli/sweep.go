@@ -26,6 +26,7 @@ type sweepFlags struct {
 	checks, columns, jsonColumns []string
 	incremental, countRows       bool
 	rate                         float64
+	readers                      readerFlag
 }
 
 const natsUsage = "send the reading to the workers on the NATS server at this `URL`"
@@ -77,6 +78,7 @@ Exit codes: 0 pass, 1 fail, 2 the request is wrong, 3 incomplete.`,
 	flags.StringVar(&f.source, "source", "", "the `LAKE` that the target was rewritten from")
 	flags.StringVar(&f.contract, "contract", "", "an ODCS contract, or a data `FILE` whose shape serves as one")
 	f.registerChecks(command)
+	f.readers.register(command)
 	f.register(command)
 	flags.BoolVar(&f.incremental, "incremental", false, "with --state, read only the partitions that changed")
 	f.registerReading(command)
@@ -157,6 +159,10 @@ func (r *run) applyFlags(ctx context.Context, req *request.Request, f *sweepFlag
 	req.Columns = distinct(splitCommas(f.columns))
 	req.JSONColumns = distinct(splitCommas(f.jsonColumns))
 	req.Checks, err = parseChecks(f.checks)
+	if err != nil {
+		return err
+	}
+	req.Readers, err = f.readers.parse()
 	if err != nil {
 		return err
 	}

@@ -152,6 +152,11 @@ type Finding struct {
 	// RowDifference is nil except in rows.differ, and there too if no row could be counted.
 	*RowDifference
 
+	// Readers holds, by name, the outcome for each reader of --reader. Only rules about columns or types have it.
+	Readers map[string]string `json:"readers,omitempty"`
+	// ReaderNotes are the sentences of Message that say what those readers do, for reports to set apart.
+	ReaderNotes []string `json:"-"`
+
 	// Waiver is the reason given by the waiver that lowered this finding to info.
 	Waiver string `json:"waiver,omitempty"`
 	// Readings holds the figures of the latest few times at fault, oldest first.
@@ -163,6 +168,20 @@ type Finding struct {
 	Proposals []Proposal `json:"-"`
 	// Unwaivable says why no waiver should be proposed.
 	Unwaivable string `json:"-"`
+}
+
+// AddReaders gives the finding its readers' outcomes, and adds their notes to its message.
+func (f *Finding) AddReaders(outcomes map[string]string, notes []string) {
+	f.Readers, f.ReaderNotes = outcomes, notes
+	f.Message += " " + strings.Join(notes, " ")
+}
+
+// Summary returns the message without its ReaderNotes.
+func (f *Finding) Summary() string {
+	if len(f.ReaderNotes) == 0 {
+		return f.Message
+	}
+	return strings.Replace(f.Message, " "+strings.Join(f.ReaderNotes, " "), "", 1)
 }
 
 // The values of a finding's Status.

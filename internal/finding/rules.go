@@ -108,6 +108,13 @@ var (
 		Advice:  "Nothing, unless rows with nulls were filtered out to achieve it.",
 		Drift:   shape.Tightened,
 	})
+	ReaderBreaks = declare("reader.breaks", Spec{
+		Default: Fail,
+		When:    "With --reader: a named reader fails or is wrong on a column that no other rule fails.",
+		Advice: "Rewrite the files so that they agree, " +
+			"or waive the finding once that reader's jobs have a setting or a schema that reads them all.",
+		NotAChange: true,
+	})
 	PartitionMissing = declare("partition.missing", Spec{
 		Default: Fail,
 		When:    "A partition has rows in the source and is not in the target.",

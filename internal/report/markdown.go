@@ -210,8 +210,8 @@ func (p *markdownPage) findingDetails() {
 		if f.Table != "" {
 			title += " in " + markdownCode(f.Table)
 		}
-		p.line("#### %s\n\n%s\n", title, markdownProse(f.Message))
-		p.facts(findingFacts(f))
+		p.line("#### %s\n\n%s\n", title, markdownProse(f.Summary()))
+		p.facts(append(readerFacts(f), findingFacts(f)...))
 	}
 	p.line("</details>\n")
 }

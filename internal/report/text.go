@@ -134,6 +134,9 @@ func (p *page) headline(f *finding.Finding, detailed bool) {
 	if !detailed && extent != "" {
 		remarks = append(remarks, extent)
 	}
+	if !detailed && len(f.Readers) > 0 {
+		remarks = append(remarks, readersPhrase(f))
+	}
 	// Without types the message is shown, and it gives the waiver's reason.
 	if f.Waiver != "" && hasChange(f) {
 		remarks = append(remarks, "waived: "+f.Waiver)
@@ -146,7 +149,7 @@ func (p *page) headline(f *finding.Finding, detailed bool) {
 		parts = append(parts, boundedText(change, maxTextWidth))
 	}
 	if !detailed && !hasChange(f) {
-		parts = append(parts, boundedText(f.Message, maxTextWidth))
+		parts = append(parts, boundedText(f.Summary(), maxTextWidth))
 	}
 	if len(remarks) > 0 {
 		parts = append(parts, string(p.faint("("+strings.Join(remarks, "; ")+")")))
@@ -162,7 +165,10 @@ func (p *page) detail(f *finding.Finding, shownExamples map[string]bool) {
 			p.line("      %s %s", p.faint(fmt.Sprintf("%-10s", label)), styled(boundedText(value, 4*maxTextWidth)))
 		}
 	}
-	p.line("      %s", styled(boundedText(f.Message, 2*maxTextWidth)))
+	p.line("      %s", styled(boundedText(f.Summary(), 2*maxTextWidth)))
+	for _, note := range f.ReaderNotes {
+		say("Reader", note)
+	}
 	reach := extentPhrase(f)
 	if f.FirstPartition != "" && f.FirstPartition != "." {
 		separator := ": "

@@ -69,6 +69,12 @@ func KeyOf(path string) ColumnKey {
 // Covers reports whether other is this column or one of its fields.
 func (k ColumnKey) Covers(other ColumnKey) bool { return strings.HasPrefix(string(other), string(k)) }
 
+// IsNested reports whether the column lies within another.
+func (k ColumnKey) IsNested() bool { return strings.Count(string(k), partEnd) > 1 }
+
+// InMapKey reports whether the column is a map's key, or lies within one.
+func (k ColumnKey) InMapKey() bool { return strings.Contains(string(k), partEnd+"\x01key"+partEnd) }
+
 // Last returns the key's last part, which tells a member from its siblings.
 func (k ColumnKey) Last() string {
 	parts := strings.TrimSuffix(string(k), partEnd)

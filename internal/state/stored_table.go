@@ -55,6 +55,7 @@ type storedFinding struct {
 	Shapes         []string          `cbor:"shapes,omitempty"`
 	Attribution    []storedCause     `cbor:"attribution,omitempty"`
 	Rows           *storedDifference `cbor:"rows,omitempty"`
+	Readers        map[string]string `cbor:"readers,omitempty"`
 	Waiver         string            `cbor:"waiver,omitempty"`
 	Readings       []storedReading   `cbor:"readings,omitempty"`
 	Status         string            `cbor:"status,omitempty"`
@@ -142,6 +143,7 @@ func storeFinding(f OpenFinding) storedFinding {
 		Shapes:         f.Shapes,
 		Attribution:    convertAll(f.Attribution, func(c finding.Cause) storedCause { return storedCause(c) }),
 		Rows:           storeDifference(f.RowDifference),
+		Readers:        f.Readers,
 		Waiver:         f.Waiver,
 		Readings:       convertAll(f.Readings, func(r finding.Reading) storedReading { return storedReading(r) }),
 		Status:         f.Status,
@@ -173,6 +175,7 @@ func restoreFinding(stored storedFinding) OpenFinding {
 		Shapes:         stored.Shapes,
 		Attribution:    convertAll(stored.Attribution, func(c storedCause) finding.Cause { return finding.Cause(c) }),
 		RowDifference:  stored.Rows.load(),
+		Readers:        stored.Readers,
 		Waiver:         stored.Waiver,
 		Readings:       convertAll(stored.Readings, restoreReading),
 		Status:         stored.Status,

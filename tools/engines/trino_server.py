@@ -7,10 +7,11 @@ import subprocess
 import sys
 import time
 import urllib.request
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 HOME = Path(sys.prefix) / "opt" / "trino-server"
 PATIENCE_SECONDS = 900
@@ -21,24 +22,38 @@ OPENER = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 class QueryError(Exception):
     """Trino refused a statement."""
 
+    def __init__(self, error: dict[str, Any], sql: str) -> None:
+        self.name: str = error["errorName"]
+        self.message: str = error.get("message", "")
+        root = error.get("failureInfo", {})
+        while "cause" in root:
+            root = root["cause"]
+        self.root_cause: str = root.get("message", "")
+        super().__init__(f"{self.message}\n{sql}")
+
 
 @dataclass(frozen=True)
 class Trino:
     url: str
 
-    def run(self, sql: str) -> list[list[object]]:
+    def run(self, sql: str, session: Mapping[str, str] | None = None) -> list[list[object]]:
         headers = {"X-Trino-User": "engines", "X-Trino-Time-Zone": "UTC"}
+        if session:
+            headers["X-Trino-Session"] = ",".join(f"{name}={value}" for name, value in session.items())
         request = urllib.request.Request(f"{self.url}/v1/statement", sql.encode(), headers)
         rows: list[list[object]] = []
         while True:
             with OPENER.open(request, timeout=PATIENCE_SECONDS) as response:
                 reply = json.load(response)
             if "error" in reply:
-                raise QueryError(f"{reply['error']['message']}\n{sql}")
+                raise QueryError(reply["error"], sql)
             rows += reply.get("data", [])
             if "nextUri" not in reply:
                 return rows
             request = urllib.request.Request(reply["nextUri"], headers=headers)
+
+    def version(self) -> str:
+        return str(self.run("SELECT version()")[0][0]).removesuffix("-dirty")
 
     def ready(self) -> bool:
         with suppress(OSError, QueryError):

@@ -24,13 +24,17 @@ VARIANTS = {
 }
 
 
+def session(settings: dict[str, str]) -> SparkSession:
+    os.environ.update(SPARK_LOCAL_IP="127.0.0.1", SPARK_LOCAL_HOSTNAME="localhost", PYSPARK_PYTHON=sys.executable)
+    return SparkSession.builder.config(map=SETTINGS | settings).getOrCreate()
+
+
 def write(seed: Path, lakes: Path) -> dict[str, str]:
     """Return the engine's version."""
-    os.environ.update(SPARK_LOCAL_IP="127.0.0.1", SPARK_LOCAL_HOSTNAME="localhost", PYSPARK_PYTHON=sys.executable)
-    with SparkSession.builder.config(map=SETTINGS).getOrCreate() as spark:
+    with session({}) as spark:
         for name, settings in VARIANTS.items():
-            session = spark.newSession()
+            variant = spark.newSession()
             for key, value in settings.items():
-                session.conf.set(key, value)
-            session.read.parquet(str(seed)).write.partitionBy(*KEYS).parquet(str(lakes / name))
+                variant.conf.set(key, value)
+            variant.read.parquet(str(seed)).write.partitionBy(*KEYS).parquet(str(lakes / name))
         return {"Spark": spark.version}

@@ -77,4 +77,4 @@ def write(seed: Path, lakes: Path) -> dict[str, str]:
     ):
         for sql in statements(seed, lakes):
             trino.run(sql)
-        return {"Trino": str(trino.run("SELECT version()")[0][0]).removesuffix("-dirty")}
+        return {"Trino": trino.version()}

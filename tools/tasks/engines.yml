@@ -9,3 +9,8 @@ tasks:
       - >-
         PATH="$PWD/bin:$PWD/.tools/duckdb/bin:$PATH"
         micromamba run --prefix "$PWD/.tools/engines" python -m tools.engines {{.CLI_ARGS}}
+
+  readers:
+    desc: Measure what each engine does with files that differ, and compare with the built-in results (-- --update keeps them)
+    deps: [tools:engines]
+    cmd: micromamba run --prefix "$PWD/.tools/engines" python -m tools.readers {{.CLI_ARGS}}

@@ -17,9 +17,7 @@ type lakeAlone struct{ *inquiry }
 // which returns the table as it now stands.
 func (q lakeAlone) askWith(table *Table, compare func(*rules.Log, rules.Timeline) rules.Baseline) bool {
 	timeline := &table.Target.Timeline
-	timeline.WaiversMatching = func(p *profile.Partition) policy.WaiverMatches {
-		return q.policy.WaiversMatching(table.Name, p.KeyPath)
-	}
+	timeline.WaiversMatching = q.waiversIn(table.Name)
 	timeline.Accepts = q.accepts(table.Name)
 
 	log := &rules.Log{}
@@ -35,6 +33,11 @@ func (q lakeAlone) askWith(table *Table, compare func(*rules.Log, rules.Timeline
 	}
 	q.record(table.Name, log)
 	return read
+}
+
+// waiversIn returns which waivers' conditions one of a table's partitions meets.
+func (in *inquiry) waiversIn(table string) func(*profile.Partition) policy.WaiverMatches {
+	return func(p *profile.Partition) policy.WaiverMatches { return in.policy.WaiversMatching(table, p.KeyPath) }
 }
 
 // judgeEmptied blames the partitions that have lost their rows, until the policy accepts that.

@@ -109,6 +109,8 @@ func (s *Sight) AskedAbout(f *state.OpenFinding) bool {
 		return isWatched || req.Policy.Rules[f.Rule] != finding.Off && req.Checks.CanFind(f.Rule)
 	case req.Policy.Rules[f.Rule] == finding.Off, !req.Checks.CanFind(f.Rule):
 		return false
+	case f.Rule == finding.ReaderBreaks && !s.sawReadersMended(f):
+		return false
 	case f.Contract != "" && f.Contract != req.Heading.Contract:
 		return false
 	case len(req.Columns) > 0 && req.Checks.TakesColumnsFor(f.Rule):

@@ -76,6 +76,7 @@ type inquiry struct {
 	// tables holds Outcome.Tables by name.
 	tables  map[string]*Table
 	outcome *Outcome
+	readers readerInquiry
 }
 
 // Judge returns what a run comes to. Last is nil without a state. Its only error is
@@ -105,6 +106,7 @@ func Judge(ctx context.Context, req *request.Request, e *evidence.Evidence, last
 		}
 	}
 	in.judgeCatalog()
+	in.judgeReaders()
 	in.writeReport(asked)
 	in.nameUnusedWaivers()
 	return in.outcome, nil
@@ -203,6 +205,7 @@ func (in *inquiry) record(name string, log *rules.Log) {
 	}
 	in.noteWaiversUsed(name, log)
 	in.tally.Add(name, log)
+	in.keepForReaders(name, log)
 }
 
 // inspectFiles logs what each listed file shows by itself.

@@ -30,6 +30,7 @@ func (in *inquiry) writeReport(asked question) {
 	} else {
 		in.pointToMapping()
 	}
+	in.addReaders()
 	report.NotChecked = in.tally.Gaps()
 	report.Details = details{in, asked}
 	in.countFiles()
@@ -181,6 +182,7 @@ func (in *inquiry) sayWhatWasChecked(asked question) {
 		return
 	}
 	report.Checked = append(report.Checked, asked.checked())
+	report.Checked = append(report.Checked, in.readersChecked()...)
 	for _, one := range in.request.Checks {
 		if n := in.tally.Checked(one.Name); n > 0 {
 			report.Checked = append(report.Checked, fmt.Sprintf("%s (%s)", in.covers(one), words.Count(n, one.Unit)))

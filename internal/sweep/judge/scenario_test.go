@@ -61,7 +61,7 @@ func parseStep(line string) step {
 // settings returns the step's part of ruleCase.settings.
 func (s step) settings() []string {
 	switch s.keyword {
-	case "policy", "where", "depth", "exclude", "check", "tables", "command":
+	case "policy", "where", "depth", "exclude", "check", "reader", "tables", "command":
 		return []string{s.keyword + ": " + s.value}
 	case "sweep":
 		return []string{"a state"}
@@ -107,6 +107,8 @@ func (s *scenario) apply(step step) {
 		s.addFlag(sweeptest.Exclude(step.value))
 	case "check":
 		s.addFlag(sweeptest.WithChecks(step.value))
+	case "reader":
+		s.addFlag(sweeptest.WithReaders(strings.Split(step.value, ",")...))
 	case "depth":
 		s.addFlag(func(sweep *sweeptest.Sweep) { sweep.Scope.TableDepth = testenv.Must(strconv.Atoi(step.value)) })
 	case "command":

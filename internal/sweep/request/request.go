@@ -9,6 +9,7 @@ import (
 	"lakesweep/internal/policy"
 	"lakesweep/internal/profile"
 	"lakesweep/internal/protocol"
+	"lakesweep/internal/reader"
 	"lakesweep/internal/rules"
 	"lakesweep/internal/source"
 )
@@ -46,6 +47,8 @@ type Request struct {
 
 	Checks               check.Set
 	Columns, JSONColumns []string
+	// Readers are the engines that findings about columns and types speak of.
+	Readers reader.Set
 	// Incremental takes unchanged partitions from the state, in place of reading them.
 	Incremental bool
 	// CountAll asks for the rows of every file, which otherwise only a cutover needs.

@@ -11,6 +11,7 @@ import (
 	"lakesweep/internal/partition"
 	"lakesweep/internal/policy"
 	"lakesweep/internal/profile"
+	"lakesweep/internal/reader"
 	"lakesweep/internal/source"
 	"lakesweep/internal/state"
 	"lakesweep/internal/sweep"
@@ -60,6 +61,11 @@ func WithPolicy(text string) Option {
 // WithChecks is --check.
 func WithChecks(names ...string) Option {
 	return func(s *Sweep) { s.Checks = check.Named(names...) }
+}
+
+// WithReaders is --reader.
+func WithReaders(names ...string) Option {
+	return func(s *Sweep) { s.Readers = reader.Named(names...) }
 }
 
 // Where is --where.

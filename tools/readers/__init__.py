@@ -1,0 +1,1 @@
+"""Measure what each engine does with files whose columns or types differ."""
