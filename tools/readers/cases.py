@@ -8,7 +8,7 @@ from decimal import Decimal
 
 import pyarrow as pa
 
-type Column = tuple[pa.Field, Sequence[object]]
+Column = tuple[pa.Field, Sequence[object]]
 
 NANOS = {"s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
 UNITS = ("ms", "us", "ns")
@@ -158,7 +158,8 @@ def edits() -> Iterator[tuple[Sample, ...]]:
         Sample("optional", "edit", [(pa.field("c", pa.int32()), [3, None])]),
     )
     # In the Julian calendar, which Spark's mark declares, these days of the year 1000 fall five days later.
-    meant, stored = ([(pa.field("c", pa.date32()), [dt.date(1000, 1, day + row) for row in range(2)])] for day in (1, 6))
+    date = pa.field("c", pa.date32())
+    meant, stored = ([(date, [dt.date(1000, 1, day + row) for row in range(2)])] for day in (1, 6))
     spark = {"org.apache.spark.version": "3.5.0"}
     marked = spark | {"org.apache.spark.legacyDateTime": ""}
     yield (

@@ -12,7 +12,7 @@ TITLES = {"spark": "Spark", "trino": "Trino", "athena": "Athena", "duckdb": "Duc
 FORMATS = {"parquet": "Parquet", "orc": "ORC"}
 HARMLESS = {"fine", "unknown"}
 
-type Row = tuple[str, tuple[str, ...]]
+Row = tuple[str, tuple[str, ...]]
 
 EDITS: list[Row] = [
     ("A last column comes or goes", ("plain", "extra last")),

@@ -48,7 +48,7 @@ class Measurer:
         if len(case.families) == 1 and len(modest) == len(case.samples):
             entry.modest = self.worst(case, modest, DEFAULTS).name
         # A setting that turns an error into wrong values is no remedy.
-        best = min(worst.outcome, Outcome.wrong)
+        best: Outcome = min(worst.outcome, Outcome.wrong)
         for setting in self.engine.settings:
             if best > Outcome.fine and case.akin and setting.suits(case):
                 outcome = self.worst(case, case.samples, setting)

@@ -59,7 +59,7 @@ def cause(error: Py4JJavaError) -> str:
     """Spark wraps an error in others. The last with a name of Spark's says the most, or else the root."""
     thrown, messages = error.java_exception, []
     while thrown:
-        messages.append(thrown.toString())
+        messages.append(thrown.toString().replace(": \n", ": ", 1))
         thrown = thrown.getCause()
     named = [text for text in messages if re.match(r"\S+ \[(?!FAILED_READ_FILE.NO_HINT|CANNOT_READ_FILE_F)", text)]
     text = re.sub(r"^(\w+\.)+(\w+: (?=\[))?", "", (named or messages)[-1]).splitlines()[0]

@@ -65,7 +65,7 @@ def cause(error: trino_server.QueryError) -> str:
     names_only_the_file = error.message.startswith("Failed to read") and error.root_cause
     message = error.root_cause if names_only_the_file else error.message
     text = re.sub(r"^line \S+ |Error opening Hive split \S+ \(.*?\): | \[\S*/\S*\]", "", message)
-    return f"{error.name}: {text.partition('\n')[0]}"
+    return f"{error.name}: {text}".partition("\n")[0]
 
 
 class Reader:

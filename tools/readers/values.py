@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from tools.readers.cases import NANOS
 
-type Row = dict[str, object]
+Row = dict[str, object]
 
 EPOCH = dt.datetime(1970, 1, 1)
 # Two names of one column, and what DuckDB calls the second of two columns of one name.
