@@ -108,7 +108,8 @@ func TestTheExampleWorkflowGatesAChangeOnItsContract(t *testing.T) {
 			checkout := t.TempDir()
 			laketest.Write(t, filepath.Join(checkout, contractPath), []byte(c.contract))
 			laketest.Write(t, filepath.Join(checkout, "f.parquet"), c.file)
-			laketest.Write(t, filepath.Join(checkout, "Makefile"), []byte("$(LAKE):\n\tmkdir -p $@ && cp f.parquet $@\n"))
+			const makefile = "$(LAKE):\n\tmkdir -p $@ && cp f.parquet $@\n"
+			laketest.Write(t, filepath.Join(checkout, "Makefile"), []byte(makefile))
 			job := runJob(t, checkout)
 			mustContain(t, job.summary, c.summary)
 			if job.exit != c.exit || (job.sarif == "") != (c.exit == 2) {

@@ -63,7 +63,8 @@ type Claim struct {
 
 // IsWhole reports whether something was proved, and no row is left over.
 func (c *Claim) IsWhole() bool {
-	return !c.Proved.IsZero() && c.Failing.IsZero() && c.Accepted.IsZero() && c.Sampled.IsZero() && c.Uncompared.IsZero()
+	return !c.Proved.IsZero() && c.Failing.IsZero() && c.Accepted.IsZero() &&
+		c.Sampled.IsZero() && c.Uncompared.IsZero()
 }
 
 // Add takes in the claim of another table.

@@ -43,7 +43,8 @@ func cutoverOf(tables int) *outcome.Run {
 	run, proved := cleanRun(), []finding.Aspect{finding.Shapes, finding.Counts, finding.Values}
 	run.Source, run.Tables, run.TableCount = "s3://lake/v1", nil, int64(tables)
 	for i := range tables {
-		table := outcome.Table{Name: fmt.Sprintf("t%04d", i), Rows: 10, SourceRows: new(outcome.Rows(10)), Proved: proved}
+		name := fmt.Sprintf("t%04d", i)
+		table := outcome.Table{Name: name, Rows: 10, SourceRows: new(outcome.Rows(10)), Proved: proved}
 		run.Tables = append(run.Tables, table)
 	}
 	run.Proof = proofOf(10*int64(tables), proved...)

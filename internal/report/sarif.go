@@ -31,7 +31,9 @@ func writeSARIF(w io.Writer, run *outcome.Run) error {
 	log := &sarifWriter{run: run, places: newSARIFPlaces(run), seen: map[string]int{}}
 	log.Tool.Driver = sarifDriver{Name: "Lakesweep", Version: run.Version, Rules: []sarifRule{}}
 	log.Results = []sarifResult{}
-	log.Properties = sarifRunProperties{run.Verdict, run.RunID, run.Target, run.Source, run.Scope, run.Proof, run.Limits}
+	log.Properties = sarifRunProperties{
+		run.Verdict, run.RunID, run.Target, run.Source, run.Scope, run.Proof, run.Limits,
+	}
 
 	reasons := incompleteReasons(run)
 	invocation := sarifInvocation{Successful: len(reasons) == 0}

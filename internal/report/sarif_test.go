@@ -29,7 +29,8 @@ func TestSARIFHasAResultForEachFindingAndForAnIncompleteRun(t *testing.T) {
 		if rule := log.Tool.Driver.Rules[r.RuleIndex]; rule.ID != r.RuleID || rule.Help.Text == "" {
 			t.Errorf("%s has the rule %+v", r.RuleID, rule)
 		}
-		got = append(got, fmt.Sprint(r.Level, " ", r.RuleID, " ", r.Locations[0].Physical.Artifact.URI, " ", r.Suppressions))
+		address := r.Locations[0].Physical.Artifact.URI
+		got = append(got, fmt.Sprint(r.Level, " ", r.RuleID, " ", address, " ", r.Suppressions))
 	}
 	want := []string{
 		"error run.incomplete s3/lake/v2 []",
@@ -78,7 +79,8 @@ func TestSARIFKeepsNamesAsText(t *testing.T) {
 	result := sarifOf(t, runNamed(name)).Results[1]
 	mustContain(t, result.Message.Text, `{{0}} [a]\(b)`)
 	mustContain(t, result.Message.Markdown, "`{{0}}` `[a](b)`")
-	if strings.Contains(result.Message.Text+result.Message.Markdown, "\x1b") || result.Locations[0].Logical[1].Name != name {
+	hasEscape := strings.Contains(result.Message.Text+result.Message.Markdown, "\x1b")
+	if hasEscape || result.Locations[0].Logical[1].Name != name {
 		t.Errorf("got %+v", result)
 	}
 }

@@ -119,7 +119,8 @@ func (t *tableRow) urgency() []int {
 	if t.isUnequal() {
 		unequal = 1
 	}
-	return []int{int(t.Worst / finding.Fail), unequal, -len(t.Proved) - len(t.ProvedInPart), len(t.ProvedInPart), int(t.Worst)}
+	inPart := len(t.ProvedInPart)
+	return []int{int(t.Worst / finding.Fail), unequal, -len(t.Proved) - inPart, inPart, int(t.Worst)}
 }
 
 // sumsOfAlike adds up the tables of which the same was proved. Those with unequal

@@ -14,7 +14,8 @@ func verdictPhrase(run *outcome.Run) string {
 	case run.Verdict == finding.Incomplete:
 		return "Not everything could be judged, so this is not a pass."
 	case run.FindingCounts.Warn > 0:
-		return "No failing finding, and " + words.Count(run.FindingCounts.Warn, "warning") + "." + waivedPhrase(run) + splitPhrase(run)
+		warnings := words.Count(run.FindingCounts.Warn, "warning")
+		return "No failing finding, and " + warnings + "." + waivedPhrase(run) + splitPhrase(run)
 	}
 	return "No failing finding, and no warning." + waivedPhrase(run) + splitPhrase(run)
 }

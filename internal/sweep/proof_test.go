@@ -88,7 +88,9 @@ func TestACutoverClaimsOnlyWhatItProved(t *testing.T) {
 		"statistics": {
 			changeValues, "stats", "", "fail; shapes proved=30; counts proved=30; statistics proved=20 failing=10",
 		},
-		"values differ": {changeValues, "rows", "", "fail; shapes proved=30; counts proved=30; values proved=20 failing=10"},
+		"values differ": {
+			changeValues, "rows", "", "fail; shapes proved=30; counts proved=30; values proved=20 failing=10",
+		},
 		"waived": {
 			changeValues, "rows", "waivers: [{rule: rows.differ, reason: meant}]",
 			"pass; shapes proved=30; counts proved=30; values proved=20 accepted=10; waivers",
@@ -104,7 +106,8 @@ func TestACutoverClaimsOnlyWhatItProved(t *testing.T) {
 			dropColumn, "", "rules: {column.dropped: off}", "pass; shapes accepted=30; counts proved=30; rules",
 		},
 		"a column ignored": {
-			nil, "rows", "rows: {ignore: [n]}", "pass; shapes proved=30; counts proved=30; values proved=30 less=1; gaps",
+			nil, "rows", "rows: {ignore: [n]}",
+			"pass; shapes proved=30; counts proved=30; values proved=30 less=1; gaps",
 		},
 		"a column dropped by the mapping": {
 			dropColumn, "rows", "mapping: {dropped: [n]}",
@@ -115,7 +118,8 @@ func TestACutoverClaimsOnlyWhatItProved(t *testing.T) {
 			"pass; shapes proved=30 uncompared=5; counts proved=30 accepted=5; warnings",
 		},
 		"a table only in the source": {
-			func(r *sweeptest.Rig) { putNumbers(r, "source/u/k=a/f", 0, 5, "other") }, "", "rules: {partition.missing: off}",
+			func(r *sweeptest.Rig) { putNumbers(r, "source/u/k=a/f", 0, 5, "other") },
+			"", "rules: {partition.missing: off}",
 			"pass; shapes proved=30 uncompared=5; counts proved=30 accepted=5; rules",
 		},
 		"quarantine": {
@@ -130,7 +134,8 @@ func TestACutoverClaimsOnlyWhatItProved(t *testing.T) {
 			if c.change != nil {
 				c.change(r)
 			}
-			run := r.Sweep(sweeptest.Cutover, sweeptest.WithPolicy(c.policy), sweeptest.WithChecks(strings.Fields(c.check)...),
+			checks := sweeptest.WithChecks(strings.Fields(c.check)...)
+			run := r.Sweep(sweeptest.Cutover, sweeptest.WithPolicy(c.policy), checks,
 				func(s *sweeptest.Sweep) { s.Fleet.BatchFiles = batchFiles })
 			if got := proofGist(t, run); got != c.want {
 				t.Errorf("%s:\n got %s\nwant %s", name, got, c.want)
@@ -170,7 +175,9 @@ func TestEachTableHasItsSourcesRows(t *testing.T) {
 		got = append(got, fmt.Sprintf("%s>%s %d %d %v %v",
 			table.SourceName, table.Name, *table.SourceRows, table.Rows, table.Proved, table.ProvedInPart))
 	}
-	want := []string{">extra 0 5 [] []", ">lost 4 0 [] []", "old>new 7 6 [shapes] []", ">t 30 30 [shapes counts] [values]"}
+	want := []string{
+		">extra 0 5 [] []", ">lost 4 0 [] []", "old>new 7 6 [shapes] []", ">t 30 30 [shapes counts] [values]",
+	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}

@@ -83,7 +83,8 @@ func (in *inquiry) quarantineLimit() outcome.Limit {
 		for fault := range in.quarantined {
 			counts[[2]string{inTables(fault.Table) + side(fault.Side), string(fault.Quarantined.Reason)}]++
 		}
-		for _, key := range slices.SortedFunc(maps.Keys(counts), func(a, b [2]string) int { return slices.Compare(a[:], b[:]) }) {
+		inOrder := func(a, b [2]string) int { return slices.Compare(a[:], b[:]) }
+		for _, key := range slices.SortedFunc(maps.Keys(counts), inOrder) {
 			items = append(items, fmt.Sprintf("%s%s (%s)", words.Count(counts[key], "file"), key[0], key[1]))
 		}
 	}
@@ -197,10 +198,10 @@ func (in *inquiry) mappingLimit() outcome.Limit {
 	}
 	var items []string
 	for _, key := range columns.keys {
-		items = append(items, fmt.Sprintf("%s%s, so not compared: %s", key[0], key[1], strings.Join(columns.names[key], ", ")))
+		items = append(items, key[0]+key[1]+", so not compared: "+strings.Join(columns.names[key], ", "))
 	}
-	const summary = "%s dropped and %s added, so not compared"
-	return newLimit(outcome.LimitMapping, items, summary, words.Count(len(m.Dropped), "column"), words.Number(len(m.Added)))
+	dropped, added := words.Count(len(m.Dropped), "column"), words.Number(len(m.Added))
+	return newLimit(outcome.LimitMapping, items, "%s dropped and %s added, so not compared", dropped, added)
 }
 
 // declaredAs says what a mapping's entry declares, and where.
@@ -219,8 +220,8 @@ func sampleLimit(sample *outcome.Sample) outcome.Limit {
 	if sample == nil || sample.Files == 0 {
 		return outcome.Limit{}
 	}
-	item := fmt.Sprintf("Only %s documents or lines were read from each of %s. "+
-		"A path in fewer than %.2g%% of them may go unseen, as does damage past the sample.",
+	item := fmt.Sprintf("Only %s documents or lines were read from each of %s: "+
+		"a path in %.2g%% of them would be seen 95%% of the time. Damage past the sample goes unseen.",
 		words.Number(sample.Size), words.Count(sample.Files, "longer file"), sample.Rarest*100)
 	return newLimit(outcome.LimitSample, []string{item}, "%s read in part", words.Count(sample.Files, "file"))
 }

@@ -95,7 +95,8 @@ func (t *Table) units() iter.Seq[unit] {
 			return
 		}
 		for _, pair := range t.pairing.Pairs {
-			both, source, amount := slices.Concat(pair.Source, pair.Target), amountOf(pair.Source), amountOf(pair.Target)
+			both := slices.Concat(pair.Source, pair.Target)
+			source, amount := amountOf(pair.Source), amountOf(pair.Target)
 			paired := !source.IsZero() && !amount.IsZero()
 			amount.Rows = max(amount.Rows, source.Rows)
 			amount.UncountedFiles += source.UncountedFiles
@@ -125,7 +126,9 @@ func amountOf(partitions []*profile.Partition) (amount outcome.Amount) {
 // isSampled goes by the count, which a text file has only if all of it was read and understood.
 func isSampled(partitions []*profile.Partition) bool {
 	inPart := func(g profile.Group) bool { return g.Rows == profile.UnknownRows && g.Shape.Format.Text() }
-	return slices.ContainsFunc(partitions, func(p *profile.Partition) bool { return slices.ContainsFunc(p.Groups, inPart) })
+	return slices.ContainsFunc(partitions, func(p *profile.Partition) bool {
+		return slices.ContainsFunc(p.Groups, inPart)
+	})
 }
 
 func (in *inquiry) proveTable(table *Table) (total outcome.Amount, claims [len(finding.Aspects)]outcome.Claim) {
