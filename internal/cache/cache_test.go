@@ -43,6 +43,8 @@ func newWorker(t *testing.T, url string) *Profiles {
 	return c.Profiles(&shape.Pool{})
 }
 
+func (c *Cache) client() redis.UniversalClient { return c.server.(*redisServer).client }
+
 func mustStore(t *testing.T, p *Profiles) {
 	t.Helper()
 	if ok := p.Store(t.Context(), keys, observations); !ok {
@@ -81,16 +83,16 @@ func TestWhatOneWorkerStoresAnotherFinds(t *testing.T) {
 		t.Errorf("got %s, with the faults %q and %q", got, first.Fault(), second.Fault())
 	}
 
-	stored := first.client.Keys(t.Context(), "*").Val()
+	stored := first.client().Keys(t.Context(), "*").Val()
 	if len(stored) != 4 {
 		t.Errorf("want two files, a shape and a writer, got %q", stored)
 	}
 	for _, key := range stored {
-		if first.client.TTL(t.Context(), key).Val() <= 0 {
+		if first.client().TTL(t.Context(), key).Val() <= 0 {
 			t.Errorf("%s never expires", key)
 		}
 	}
-	if size := first.client.StrLen(t.Context(), keys[1]).Val(); size >= 200 {
+	if size := first.client().StrLen(t.Context(), keys[1]).Val(); size >= 200 {
 		t.Errorf("the entry of a file with a long writer takes %d bytes", size)
 	}
 }
@@ -127,7 +129,7 @@ func TestNoKeyIsOneThatTheFirstReleaseWouldRead(t *testing.T) {
 
 func TestADamagedEntryIsAMiss(t *testing.T) {
 	url, _ := testenv.Redis(t)
-	client := newWorker(t, url).client
+	client := newWorker(t, url).client()
 	ctx := t.Context()
 	for name, c := range map[string]struct {
 		damage func() redis.Cmder
@@ -155,7 +157,7 @@ func TestAnEvictedShapeIsAMissUntilItIsStoredAgain(t *testing.T) {
 	url, _ := testenv.Redis(t)
 	p := newWorker(t, url)
 	mustStore(t, p)
-	testenv.Must(p.client.Del(t.Context(), shapeKey).Result())
+	testenv.Must(p.client().Del(t.Context(), shapeKey).Result())
 	if got := hits(t, p); got != "--" || p.Fault() != "" {
 		t.Errorf("got %s with the fault %q", got, p.Fault())
 	}
@@ -184,7 +186,7 @@ func TestAFullCacheStillAnswers(t *testing.T) {
 	url, _ := testenv.Redis(t)
 	p := newWorker(t, url)
 	mustStore(t, p)
-	testenv.Must(p.client.ConfigSet(t.Context(), "maxmemory", "1").Result())
+	testenv.Must(p.client().ConfigSet(t.Context(), "maxmemory", "1").Result())
 	stored := p.Store(t.Context(), keys, observations)
 	if got := hits(t, p); stored || got != "++" || !strings.Contains(p.Fault(), "takes no new entries") {
 		t.Errorf("stored is %t, and got %s with the fault %q", stored, got, p.Fault())
@@ -214,7 +216,7 @@ func TestTheUsersTLSSettingsApplyOnlyToRediss(t *testing.T) {
 	configOf := func(scheme string) *tls.Config {
 		c := testenv.Must(Open(fmt.Sprintf("%s://127.0.0.1:%d", scheme, testenv.FreePort(t)), settings))
 		defer c.Close()
-		return c.client.(*redis.Client).Options().TLSConfig
+		return c.client().(*redis.Client).Options().TLSConfig
 	}
 	if got := configOf("redis"); got != nil {
 		t.Errorf("redis:// uses TLS: %+v", got)

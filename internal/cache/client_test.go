@@ -24,11 +24,11 @@ func TestAClusterIsKnownByOneAddress(t *testing.T) {
 	// The node that is named has no slot, so it redirects every key.
 	named, _, first := node()
 	other, bus, second := node()
-	testenv.Must(second.client.ClusterAddSlotsRange(t.Context(), 0, 16383).Result())
-	testenv.Must(first.client.Do(t.Context(), "cluster", "meet", "127.0.0.1", portOf(other), bus).Result())
+	testenv.Must(second.client().ClusterAddSlotsRange(t.Context(), 0, 16383).Result())
+	testenv.Must(first.client().Do(t.Context(), "cluster", "meet", "127.0.0.1", portOf(other), bus).Result())
 	for _, p := range []*Profiles{first, second} {
 		testenv.Eventually(t, "the cluster", func() bool {
-			return strings.Contains(p.client.ClusterInfo(t.Context()).Val(), "cluster_state:ok")
+			return strings.Contains(p.client().ClusterInfo(t.Context()).Val(), "cluster_state:ok")
 		})
 	}
 	mustStore(t, newWorker(t, named))
