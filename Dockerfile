@@ -10,9 +10,11 @@ COPY internal internal
 ARG TARGETOS
 ARG TARGETARCH
 ARG VERSION=dev
+# The flags are one on each line, and some hold spaces.
 RUN --mount=type=cache,target=/root/.cache/go-build \
-    CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH \
-    go build -trimpath -ldflags "-s -w -X lakesweep/internal/cli.version=$VERSION" -o /out/ ./cmd/coordinator ./cmd/worker
+    export CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH && \
+    echo ./cmd/... | cat cmd/release-flags.txt - | tr -s '\r\n' '\0' | \
+    xargs -0 go build -ldflags "-s -w -X lakesweep/internal/cli.version=$VERSION" -o /out/
 
 # DuckDB needs the C++ runtime.
 FROM gcr.io/distroless/cc-debian12:nonroot AS duckdb

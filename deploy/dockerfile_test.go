@@ -15,6 +15,12 @@ import (
 	"lakesweep/internal/testenv"
 )
 
+const (
+	releaseFlags = "cmd/release-flags.txt"
+	// mostBytes is far exceeded as soon as the linker has to keep unused methods.
+	mostBytes = 70_000_000
+)
+
 // There is no container engine here, so this runs the Dockerfile's build command on the files that it copies.
 func TestDockerfileBuildsBothPrograms(t *testing.T) {
 	dockerfile := read("../Dockerfile")
@@ -33,8 +39,10 @@ func TestDockerfileBuildsBothPrograms(t *testing.T) {
 		}
 	}
 
-	// With -trimpath, Go would compile every dependency again.
-	line := strings.NewReplacer("/out/", "out/", "-trimpath", "").Replace(captures(t, `(go build .*)`, dockerfile)[0])
+	// With these two flags, Go would compile every dependency again. Neither changes a stripped program's size by much.
+	flags := strings.NewReplacer("-trimpath\n", "", "-gcflags=all=-dwarf=false\n", "").Replace(read("../" + releaseFlags))
+	testenv.NoError(t, os.WriteFile(filepath.Join(dir, releaseFlags), []byte(flags), 0o600))
+	line := strings.ReplaceAll(captures(t, `(echo .*\n.*go build .*)`, dockerfile)[0], "/out/", "out/")
 	build := exec.Command(testenv.Program(t, "sh"), "-c", line)
 	build.Dir, build.Env = dir, append(os.Environ(), "VERSION=9.8.7")
 	if output, err := build.CombinedOutput(); err != nil {
@@ -44,6 +52,10 @@ func TestDockerfileBuildsBothPrograms(t *testing.T) {
 		output, err := exec.Command(filepath.Join(dir, "out", program), "--version").Output()
 		if err != nil || !strings.Contains(string(output), "9.8.7") {
 			t.Errorf("%s --version: %s, %v", program, output, err)
+		}
+		size := testenv.Must(os.Stat(filepath.Join(dir, "out", program))).Size()
+		if size > mostBytes {
+			t.Errorf("%s takes %d bytes: see \"A light build\" in docs/architecture.md", program, size)
 		}
 	}
 }

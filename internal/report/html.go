@@ -6,11 +6,12 @@ import (
 	"crypto/sha256"
 	_ "embed" // the page, its style and its script
 	"encoding/base64"
-	"html/template"
 	"io"
 	"slices"
 	"strings"
 	"sync"
+
+	template "github.com/DataDog/datadog-agent/pkg/template/html"
 
 	"lakesweep/internal/finding"
 	"lakesweep/internal/outcome"
@@ -41,6 +42,8 @@ var (
 	htmlScript string
 )
 
+// htmlTemplate uses a copy of html/template that cannot call methods. The original can call any, so the linker
+// would keep all those of every SDK, which is a quarter of the program. Give the page a function in place of one.
 var htmlTemplate = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("page").Funcs(template.FuncMap{
 		"name":               func(text string) string { return boundedText(text, 240) },
@@ -62,6 +65,15 @@ var htmlTemplate = sync.OnceValue(func() *template.Template {
 		"writers":            func(writers []string) string { return words.List(writers, maxExamples) },
 		"examples":           firstExamples[string],
 		"causes":             firstExamples[finding.Cause],
+		"more":               func(list interface{ More() int }) int { return list.More() },
+		"gridOf":             func(p *htmlPage, rows []tableRow) htmlGrid { return htmlGrid{p.Grid, rows} },
+		"figures":            htmlGrid.Figures,
+		"title":              tableRow.Title,
+		"remark":             tableRow.Remark,
+		"proved":             tableRow.ProvedPhrase,
+		"phrase":             finding.Reading.Phrase,
+		"curves":             (*htmlTrend).Curves,
+		"summary":            (*finding.Finding).Summary,
 	}).Parse(htmlSource))
 })
 
@@ -118,9 +130,6 @@ type htmlGrid struct {
 	*tableGrid
 	Rows []tableRow
 }
-
-// GridOf is for the template, whose parts take one argument.
-func (p *htmlPage) GridOf(rows []tableRow) htmlGrid { return htmlGrid{p.Grid, rows} }
 
 // writeHTML writes one page that loads nothing else. Only its filter needs JavaScript.
 func writeHTML(w io.Writer, run *outcome.Run) error {

@@ -71,6 +71,11 @@ func release(version string, platforms []string) error {
 	return os.WriteFile(filepath.Join(dist, "SHA256SUMS"), checksums, 0o666)
 }
 
+// releaseFlags holds flags of go build, one on each line. docs/architecture.md explains them.
+const releaseFlags = "cmd/release-flags.txt"
+
+func isLineEnd(c rune) bool { return c == '\n' || c == '\r' }
+
 // build links both programs as the Dockerfile does.
 func build(version, system, arch string) ([]member, error) {
 	folder, err := os.MkdirTemp("", "lakesweep-package-")
@@ -78,8 +83,13 @@ func build(version, system, arch string) ([]member, error) {
 		return nil, err
 	}
 	defer os.RemoveAll(folder)
-	command := exec.Command("go", "build", "-trimpath", "-ldflags", "-s -w -X lakesweep/internal/cli.version="+version,
-		"-o", folder, "./cmd/coordinator", "./cmd/worker")
+	flags, err := os.ReadFile(releaseFlags)
+	if err != nil {
+		return nil, err
+	}
+	command := exec.Command("go", "build", "-o", folder, "-ldflags=-s -w -X lakesweep/internal/cli.version="+version)
+	command.Args = append(command.Args, strings.FieldsFunc(string(flags), isLineEnd)...)
+	command.Args = append(command.Args, "./cmd/coordinator", "./cmd/worker")
 	command.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+arch)
 	command.Stderr = os.Stderr
 	if err := command.Run(); err != nil {
