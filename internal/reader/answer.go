@@ -119,9 +119,10 @@ func (a Answer) harm() string {
 
 func (a Answer) remedy() (text string) {
 	var ways []string
-	if a.entry.withSetting == Fine {
+	switch a.entry.withSetting {
+	case Fine:
 		ways = append(ways, a.entry.setting)
-	} else if a.entry.withSetting == Nulls {
+	case Nulls:
 		text = fmt.Sprintf(" With %s it returns nulls instead.", a.entry.setting)
 	}
 	if a.schema != "" {

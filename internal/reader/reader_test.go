@@ -71,7 +71,7 @@ func TestWhatWasNotMeasuredIsUnknown(t *testing.T) {
 		Retyped(shape.Parquet, MapKey, typeOf("float32"), typeOf("float64")),
 	} {
 		notes := All.Ask(q).Notes()
-		if want := "It was not measured in Spark, Trino, Athena, DuckDB and pyarrow."; !slices.Equal(notes, []string{want}) {
+		if !slices.Equal(notes, []string{"It was not measured in Spark, Trino, Athena, DuckDB and pyarrow."}) {
 			t.Errorf("%+v: %q", q, notes)
 		}
 	}
@@ -100,7 +100,9 @@ func TestACatalogThatChangesHowColumnsAreFoundLeavesItsReadersUnknown(t *testing
 
 func TestPlaceOf(t *testing.T) {
 	places := map[string]Place{
-		"a": Top, `"a.b"`: Top, "key": Top, "a.key": Nested, "a[]": Nested, "a{value}": Nested, "a{key}": MapKey, "a{key}.b": MapKey,
+		"a": Top, `"a.b"`: Top, "key": Top,
+		"a.key": Nested, "a[]": Nested, "a{value}": Nested,
+		"a{key}": MapKey, "a{key}.b": MapKey,
 	}
 	for column, want := range places {
 		if got := PlaceOf(column); got != want {

@@ -230,7 +230,8 @@ func (j *judging) causesOf(fault rules.Fault, side mapping.Side, format shape.Fo
 
 // Concerns reports whether a fault of another rule matters to Judge.
 func Concerns(fault rules.Fault) bool {
-	return slices.ContainsFunc(fault.Changes, func(c finding.Change) bool { return c.Column != "" || isAboutColumns(c) })
+	matters := func(c finding.Change) bool { return c.Column != "" || isAboutColumns(c) }
+	return slices.ContainsFunc(fault.Changes, matters)
 }
 
 func (j *judging) findFailedColumns() {
