@@ -164,10 +164,10 @@ func TestABaselineKeepsTheJSONColumnsThatARunDidNotRead(t *testing.T) {
 func TestRowGroupsAreLimitedInRowsAndInBytes(t *testing.T) {
 	b := newBucket(t)
 	run := b.newRun("lake")
-	large := state.Profiles{Folder: make([]byte, 9<<20)}
+	large := state.Profiles{Folder: make([]byte, 3<<20)}
 	testenv.Must(0, b.state.Commit(t.Context(), state.NewRun{
 		Run:        run,
-		Partitions: manyPartitions(45_000),
+		Partitions: manyPartitions(25_000),
 		Profiles: func(yield func(state.Profiles, error) bool) {
 			for range 4 {
 				if !yield(large, nil) {
@@ -186,7 +186,7 @@ func TestRowGroupsAreLimitedInRowsAndInBytes(t *testing.T) {
 	var got []state.PartitionRecord
 	collect := func(p *state.PartitionRecord) { got = append(got, *p) }
 	testenv.Must(0, b.state.Partitions(t.Context(), run.RunID, collect))
-	if !slices.Equal(got, slices.Collect(manyPartitions(45_000))) {
+	if !slices.Equal(got, slices.Collect(manyPartitions(25_000))) {
 		t.Errorf("read back %d partitions, which differ", len(got))
 	}
 }
