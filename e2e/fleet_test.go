@@ -25,8 +25,8 @@ func TestAFleetAgreesWithOneProcess(t *testing.T) {
 	}
 	args := []string{engineLake("trino-hive"), "--source", engineLake("spark-micros")}
 	alone := coordinator(t, append([]string{"sweep"}, args...)...).wantExit(1, "timestamp.zone").stdout.String()
-	// Only the findings are compared, because the counts above them differ with the cache.
-	findings := alone[strings.Index(alone, "\n\n"):strings.Index(alone, "Listed")]
+	// Only the proof and the findings are compared, because the counts below them differ with the cache.
+	findings := alone[strings.Index(alone, "\n\n"):strings.Index(alone, "\nFiles ")]
 	// Both sweeps run at once.
 	for _, p := range []*process{
 		coordinator(t, append([]string{"sweep", "--nats", queue.ClientURL()}, args...)...),
