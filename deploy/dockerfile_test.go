@@ -40,7 +40,8 @@ func TestDockerfileBuildsBothPrograms(t *testing.T) {
 	}
 
 	// With these two flags, Go would compile every dependency again. Neither changes a stripped program's size by much.
-	flags := strings.NewReplacer("-trimpath\n", "", "-gcflags=all=-dwarf=false\n", "").Replace(read("../" + releaseFlags))
+	cheaper := strings.NewReplacer("-trimpath\n", "", "-gcflags=all=-dwarf=false\n", "")
+	flags := cheaper.Replace(read("../" + releaseFlags))
 	testenv.NoError(t, os.WriteFile(filepath.Join(dir, releaseFlags), []byte(flags), 0o600))
 	line := strings.ReplaceAll(captures(t, `(echo .*\n.*go build .*)`, dockerfile)[0], "/out/", "out/")
 	build := exec.Command(testenv.Program(t, "sh"), "-c", line)
