@@ -62,6 +62,7 @@ tasks:
 
   bench:scale:
     desc: Measure time and memory on huge and awkward lakes (name them after --)
+    deps: [tools:redis]
     cmd: go run ./tools/bench/scale {{.CLI_ARGS}}
 
   bench:fleet:

@@ -17,6 +17,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"syscall"
@@ -51,7 +52,8 @@ func measureAll(names []string) error {
 		return err
 	}
 	defer os.RemoveAll(state)
-	fmt.Printf("%-18s %9s %9s %9s %9s %13s\n", "lake", "files", "seconds", "processor", "peak MiB", "report lines")
+	fmt.Printf("%-18s %9s %9s %9s %6s %9s %13s\n",
+		"lake", "files", "seconds", "processor", "cores", "peak MiB", "report lines")
 	for _, s := range slices.Concat(scenarios, rowScenarios()) {
 		if len(names) > 0 && !slices.Contains(names, s.name) {
 			continue
@@ -76,9 +78,17 @@ func measure(s scenario, state string) error {
 	for flag := range strings.FieldsSeq(s.flags) {
 		sweep.Args = append(sweep.Args, strings.NewReplacer("STATE", state, "LAKES", lakes).Replace(flag))
 	}
+	if s.hasCachedSource {
+		stop, err := leaveOneFile(s, lakes, sweep)
+		if err != nil {
+			return err
+		}
+		defer stop()
+	}
 	sweep.Env = append(os.Environ(), scenarioVariable+"="+s.name)
 	var stderr strings.Builder
 	sweep.Stderr = &stderr
+	forgetOwnPeak()
 	start := time.Now()
 	report, err := sweep.Output()
 	if sweep.ProcessState.ExitCode() != s.wantExit || !strings.Contains(string(report), s.wantText) {
@@ -91,6 +101,14 @@ func measure(s scenario, state string) error {
 	}
 	lines := strings.Count(string(report), "\n")
 	seconds, used := time.Since(start).Seconds(), sweep.ProcessState.UserTime()+sweep.ProcessState.SystemTime()
-	fmt.Printf("%-18s %9d %9.1f %9.1f %9d %13d\n", s.name, s.files, seconds, used.Seconds(), peakMiB, lines)
+	fmt.Printf("%-18s %9d %9.1f %9.1f %6.1f %9d %13d\n",
+		s.name, s.files, seconds, used.Seconds(), used.Seconds()/seconds, peakMiB, lines)
 	return nil
+}
+
+// forgetOwnPeak keeps what it took to write a lake out of the next child's peak, which on Linux starts at its parent's.
+func forgetOwnPeak() {
+	runtime.GC() // pools are emptied by the second collection
+	debug.FreeOSMemory()
+	_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0o600) // other systems have no such file
 }

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 
 	"github.com/apache/arrow-go/v18/parquet"
+	"github.com/apache/arrow-go/v18/parquet/compress"
 	"github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
@@ -20,21 +21,29 @@ type rowLakes struct {
 	files, groups, groupRows, columns int
 	// changedRows is how many of the target's first rows have another last column.
 	changedRows int
+	codec       compress.Compression
 }
 
 // rowScenarios has each lake at one size, and at ten times that.
 func rowScenarios() (all []scenario) {
 	for _, size := range []int{1, 10} {
 		add := func(name string, lakes rowLakes) {
-			s := scenario{name: name, files: lakes.files, onDisk: lakes.write, wantText: "PASS"}
-			s.flags = "--check rows --policy LAKES/policy.yaml --source LAKES/source"
+			s := scenario{name: name, files: lakes.files, onDisk: lakes.write, wantText: oneFileRead}
+			s.flags, s.hasCachedSource = "--check rows --policy LAKES/policy.yaml", lakes.changedRows == 0
 			if lakes.changedRows > 0 {
+				s.flags += " --source LAKES/source"
 				s.wantExit, s.wantText = 1, words.Number(lakes.changedRows)+" changed. Values differ in c1."
 			}
 			all = append(all, s)
 		}
 		add(fmt.Sprintf("file-%dgb", size), rowLakes{files: 1, groups: 8 * size, groupRows: 2 * million, columns: 8})
-		add(fmt.Sprintf("group-%dmb", 100*size), rowLakes{files: 1, groups: 1, groupRows: 1_600_000 * size, columns: 8})
+		group := rowLakes{files: 1, groups: 1, groupRows: 1_600_000 * size, columns: 8}
+		add(fmt.Sprintf("group-%dmb", 100*size), group)
+		// Uncompressed, it would mostly measure the server.
+		group.codec = compress.Codecs.Zstd
+		add(fmt.Sprintf("s3-group-%dmb", 100*size), group)
+		all[len(all)-1].inBucket = true
+		all = append(all, hugeScenarios(size)...)
 		partition := rowLakes{files: 10 * size, groups: 1, groupRows: million, columns: 2, changedRows: 1}
 		add(fmt.Sprintf("one-of-%dm", 10*size), partition)
 		partition.files, partition.changedRows = 3*size, 3*size*million
@@ -72,7 +81,8 @@ func (l rowLakes) writeFile(path string, first, changedRows int) error {
 		return err
 	}
 	root := schema.MustGroup(schema.NewGroupNode("root", parquet.Repetitions.Required, fields, -1))
-	properties := parquet.NewWriterProperties(parquet.WithDictionaryDefault(false), parquet.WithStats(false))
+	properties := parquet.NewWriterProperties(
+		parquet.WithDictionaryDefault(false), parquet.WithStats(false), parquet.WithCompression(l.codec))
 	w := file.NewParquetWriter(out, root, file.WithWriterProps(properties))
 	for g := 0; g < l.groups && err == nil; g++ {
 		var group file.SerialRowGroupWriter
