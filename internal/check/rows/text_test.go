@@ -72,3 +72,29 @@ func TestAProposedWaiverAcceptsOnlyTheSameDifference(t *testing.T) {
 	put(r, "target/f", "a:int", "9", "1", "4")
 	r.Expect(sweep(r, policy), "fail", "fail rows.differ x1")
 }
+
+func TestRowsKeepTheirNumbersInFilesThatSeveralCoresRead(t *testing.T) {
+	const rows, every = 6000, 1100
+	padding := strings.Repeat("x", 1000)
+	source, target := []byte("id,amount,note\n"), []byte(nil)
+	for id := range rows {
+		amount := id
+		if id%every == every-1 {
+			amount = -1
+		}
+		source = fmt.Appendf(source, "%d,%[1]d,\"%s\n1,2,3\"\n", id, padding)
+		target = fmt.Appendf(target, `{"id": %d, "amount": %d, "note": "%s\n1,2,3"}`+"\n", id, amount, padding)
+	}
+	r := sweeptest.New(t)
+	r.Put("source/f.csv", source)
+	r.Put("target/f.json", target)
+	run := sweep(r, "rows: {key: [id]}")
+	var numbers []int64
+	for _, sample := range differenceOf(run).Samples {
+		numbers = append(numbers, sample.Row)
+	}
+	const want = "[1099 2199 3299 4399 5499 1099 2199 3299 4399 5499]"
+	if !strings.HasPrefix(gist(run), "fail -5 +5 [amount]") || fmt.Sprint(numbers) != want {
+		t.Errorf("%s, in the rows %d", gist(run), numbers)
+	}
+}
