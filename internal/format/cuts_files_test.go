@@ -29,6 +29,10 @@ type trickyFile struct {
 	rows []string
 }
 
+var trickyWriters = map[string]func(t *testing.T, r *rand.Rand, rows int) trickyFile{
+	"csv": trickyCSV, "json": trickyJSON, "avro": trickyAvro, "parquet": trickyParquet,
+}
+
 var textPicks = []column.Pick{
 	{Index: 0, Name: "id", Common: "id", Type: shape.Type{Kind: shape.String}},
 	{Index: 1, Name: "note", Common: "note", Type: shape.Type{Kind: shape.String}},
@@ -92,7 +96,8 @@ func trickyJSON(_ *testing.T, r *rand.Rand, rows int) trickyFile {
 		if manyKeys {
 			more = fmt.Sprintf(`"by":{"a%d":1,"b%d":1,"c%d":1}`, id, id, id)
 		}
-		documents[id] = fmt.Sprintf(`{"id":%d,%s"note":%s,"parts":[%s{}],%s}`, id, inside, strconv.Quote(note), nested, more)
+		documents[id] = fmt.Sprintf(`{"id":%d,%s"note":%s,"parts":[%s{}],%s}`,
+			id, inside, strconv.Quote(note), nested, more)
 		f.rows = append(f.rows, spellTextRow(id, note))
 	}
 	f.data = encodeText(r, []byte(layout[0]+strings.Join(documents, layout[1])+layout[2]))
@@ -159,7 +164,8 @@ func damage(r *rand.Rand, data []byte) []byte {
 		case 0:
 			data = data[:at+1]
 		case 1, 2:
-			data = slices.Insert(data, at, []byte(oneOf(r, `"`, "\n", "\n\n", "\r", ",", "}", "[", "\xe9", "\ntotal\n"))...)
+			added := oneOf(r, `"`, "\n", "\n\n", "\r", ",", "}", "[", "\xe9", "\ntotal\n")
+			data = slices.Insert(data, at, []byte(added)...)
 		default:
 			data[at] = oneOf(r, '"', '\n', ',', '\t', '{', ']', byte(r.Uint32()))
 		}

@@ -107,9 +107,7 @@ func requireAllGivenBack(t *testing.T, f *input.File, memory int64) {
 }
 
 func TestWhereAFileIsCutChangesNothing(t *testing.T) {
-	for name, write := range map[string]func(*testing.T, *rand.Rand, int) trickyFile{
-		"csv": trickyCSV, "json": trickyJSON, "avro": trickyAvro, "parquet": trickyParquet,
-	} {
+	for name, write := range trickyWriters {
 		t.Run(name, func(t *testing.T) {
 			var helpers, refused int64
 			for seed := range *cutSeeds {
@@ -127,7 +125,8 @@ func TestWhereAFileIsCutChangesNothing(t *testing.T) {
 					refused++
 				}
 				for range 3 {
-					c := cut{len(f.data)/(8<<r.IntN(8)) + 1 + r.IntN(16), 1 + r.IntN(6), oneOf[int64](r, 1<<10, 32<<20, 1<<30)}
+					c := cut{pieceSize: len(f.data)/(8<<r.IntN(8)) + 1 + r.IntN(16), cores: 1 + r.IntN(6)}
+					c.memory = oneOf[int64](r, 1<<10, 32<<20, 1<<30)
 					got, _, joined := c.read(t, f.name, f.data, false)
 					helpers += joined
 					if !reflect.DeepEqual(got, want) {
@@ -161,7 +160,7 @@ func (c *countingReader) ReadAt(p []byte, offset int64) (int, error) {
 }
 
 func TestSharingAFileFetchesNoByteTwice(t *testing.T) {
-	for _, write := range []func(*testing.T, *rand.Rand, int) trickyFile{trickyCSV, trickyJSON, trickyAvro, trickyParquet} {
+	for _, write := range trickyWriters {
 		tricky := write(t, rand.New(rand.NewPCG(1, 1)), 5000)
 		var fetched [2]int64
 		for i, cores := range []int{0, 4} {
@@ -169,7 +168,8 @@ func TestSharingAFileFetchesNoByteTwice(t *testing.T) {
 			f := input.New(context.Background(), tricky.name, stored.Size(), stored, input.NewMemory(1<<30))
 			f.PieceSize = 1 << 10
 			file := testenv.Must(NewReader(&shape.Pool{}, 0).Values(f, profile.Request{}))
-			testenv.NoError(t, file.Read(0, textPicks[:1], make(column.Crew, cores), func(batches column.Batches) error {
+			crew := make(column.Crew, cores)
+			testenv.NoError(t, file.Read(0, textPicks[:1], crew, func(batches column.Batches) error {
 				return batches(func(*column.Batch) error { return nil })
 			}))
 			fetched[i] = stored.fetched.Load()

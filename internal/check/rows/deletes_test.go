@@ -49,8 +49,9 @@ func TestHiveDeletesRowsOfFilesThatStoreNoIDs(t *testing.T) {
 	r.Put("source/000001_0", original(t, 40))
 	r.Put("source/delta_0000001_0000001_0001/000000_0", original(t, 50))
 	r.Put("source/delete_delta_0000002_0000002_0000/bucket_00000", deleteEvents(t,
-		logged.RowID{Bucket: bucket0, Row: 1}, logged.RowID{Bucket: bucket0, Row: 7}, logged.RowID{Bucket: bucket0, Row: 8},
-		logged.RowID{Bucket: bucket1, Row: 2}, logged.RowID{Write: 1, Bucket: statement1, Row: 3}))
+		logged.RowID{Bucket: bucket0, Row: 1}, logged.RowID{Bucket: bucket0, Row: 7},
+		logged.RowID{Bucket: bucket0, Row: 8}, logged.RowID{Bucket: bucket1, Row: 2},
+		logged.RowID{Write: 1, Bucket: statement1, Row: 3}))
 	live := strings.Fields("10 12 13  20 21 22  31 32 33  40 41 43  50 51 52")
 	put(r, "target/f", "id:int", live...)
 	if run := sweep(r, ""); gist(run) != "pass" {

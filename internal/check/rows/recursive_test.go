@@ -43,7 +43,8 @@ func TestARecordThatHoldsItselfIsComparedToItsEnd(t *testing.T) {
 		{"fields in another order", "pass", chain(2, 9), avroFile(node(next, id), 1, 1, 0, 9, 1, 1)},
 		{"as JSON", "pass", chain(2, 9), []byte(`{"id": 1, "next": {"next": {"id": 9, "next": null}, "id": 1}}`)},
 		{"as other JSON", "fail -1 +1 [next]", chain(2, 9), []byte(`{"id": 1, "next": {"next": null, "id": 1}}`)},
-		{"another alternative", "fail -1 +1 [parts]", avroFile(tree, 1, 0, 1, 1, 5, 0, 0), avroFile(tree, 1, 0, 1, 2, 5, 0, 0)},
+		{"another alternative", "fail -1 +1 [parts]",
+			avroFile(tree, 1, 0, 1, 1, 5, 0, 0), avroFile(tree, 1, 0, 1, 2, 5, 0, 0)},
 		{"too deep", "too_large", chain(20_000, 9), chain(3, 9)},
 	} {
 		r := sweeptest.New(t)

@@ -40,7 +40,7 @@ func (r *reader) inPieces(crew values.Crew, limit int64, work func(*pieceReader)
 		}
 		s.settleQuotes()
 	}
-	first, from := r.table.blank(), whole.standing()
+	first, from := r.blank(), whole.standing()
 	return r.text.Pieces().Read(crew, func(lane *pieces.Lane) error {
 		return work(&pieceReader{lane: lane, whole: whole, first: first, from: from})
 	})

@@ -123,7 +123,7 @@ func (s *splitter) split() bool {
 		}
 		if i+1 < len(text) && text[i] == '\r' && text[i+1] == '\n' {
 			i++
-		} else if !s.last && len(text)-i <= 2 && bytes.HasPrefix([]byte("\r\r"), text[i:]) {
+		} else if !s.last && len(text)-i <= 2 && len(bytes.TrimLeft(text[i:], "\r")) == 0 {
 			// The line's end may be yet to come, or turn out to be CR LF or CR CR LF.
 			return false
 		}

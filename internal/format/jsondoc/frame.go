@@ -245,5 +245,6 @@ func (f *framer) limitDocument(size, most int) error {
 	if size < most {
 		return nil
 	}
-	return profile.TooLarge.Errorf("the document at line %d is larger than %s", f.lines.Next(), words.Bytes(int64(most)))
+	return profile.TooLarge.Errorf("the document at line %d is larger than %s",
+		f.lines.Next(), words.Bytes(int64(most)))
 }

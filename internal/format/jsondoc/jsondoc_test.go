@@ -194,7 +194,8 @@ func TestPathsAreChargedToTheWorkersMemory(t *testing.T) {
 		forColumn := isFree()
 		lease.Release()
 		if forFile != wantFree || forColumn != wantFree || !isFree() {
-			t.Errorf("%d00 paths: memory was free beside a file's: %t, and a column's: %t", hundreds, forFile, forColumn)
+			t.Errorf("%d00 paths: memory was free beside a file's: %t, and a column's: %t",
+				hundreds, forFile, forColumn)
 		}
 	}
 }

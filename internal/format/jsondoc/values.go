@@ -19,7 +19,8 @@ func ReadRows(t *stream.Text, picks []column.Pick, crew column.Crew, consume col
 	whole.strict = true
 	return inPieces(t, crew, whole, func(p *pieceFramer) error {
 		p.keepsDocuments = true
-		r := &rowReader{pieceFramer: p, row: NewValues(&column.Pick{Type: shape.Type{Kind: shape.Struct}, Fields: picks})}
+		row := &column.Pick{Type: shape.Type{Kind: shape.Struct}, Fields: picks}
+		r := &rowReader{pieceFramer: p, row: NewValues(row)}
 		return consume(func(visit func(*column.Batch) error) error {
 			r.builder.Columns, r.builder.Visit = r.row.Vector.Fields, visit
 			return p.lane.Run(r)

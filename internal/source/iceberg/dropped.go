@@ -20,7 +20,8 @@ func (m *metadata) withDropped(reader schemaReader, current schema) []projection
 	all, _ := reader.read(current) // it has been read before
 	count := 0
 	// The newest schema that has a column has its widest type.
-	for _, s := range slices.SortedFunc(slices.Values(m.Schemas), func(a, b schema) int { return cmp.Compare(b.ID, a.ID) }) {
+	newestFirst := func(a, b schema) int { return cmp.Compare(b.ID, a.ID) }
+	for _, s := range slices.SortedFunc(slices.Values(m.Schemas), newestFirst) {
 		old, _ := reader.read(s) // if it does not parse, a delete by one of its columns is quarantined
 		count += addDropped(&all, old)
 	}

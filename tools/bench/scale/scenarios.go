@@ -21,7 +21,7 @@ type scenario struct {
 	contents func(files int) fileContents
 	// onDisk takes the place of contents. It writes a folder, with the lake in target/, that flags call LAKES.
 	onDisk func(folder string) error
-	// hasCachedSource makes it a cutover from source/, which was read before, and inBucket has it read from an S3 server.
+	// hasCachedSource makes it a cutover from source/, which was read before. InBucket puts both on an S3 server.
 	hasCachedSource, inBucket bool
 	// flags may use STATE for a folder that lasts from one scenario to the next.
 	flags string

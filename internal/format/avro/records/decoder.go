@@ -16,7 +16,8 @@ const stepsPerByte = 16
 
 var (
 	null    = &avroschema.Schema{Type: "null"}
-	errDeep = profile.TooLarge.Errorf("an Avro record holds itself more than %s deep", words.Number(column.MaxDocumentDepth))
+	errDeep = profile.TooLarge.Errorf(
+		"an Avro record holds itself more than %s deep", words.Number(column.MaxDocumentDepth))
 )
 
 // Decoder reads Avro's binary encoding. After an error it gives only zeros.

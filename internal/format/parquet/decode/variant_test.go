@@ -58,7 +58,8 @@ func TestAVariantIsItsJSONHoweverItIsEncoded(t *testing.T) {
 
 func TestAShreddedVariantIsPutTogether(t *testing.T) {
 	var got []string
-	err := visit(testenv.Must(os.ReadFile("testdata/shredded.parquet")), func(_ []column.Pick, batch *column.Batch) error {
+	data := testenv.Must(os.ReadFile("testdata/shredded.parquet"))
+	err := visit(data, func(_ []column.Pick, batch *column.Batch) error {
 		for row := range batch.Rows {
 			got = append(got, string(batch.Columns[0].BytesAt(row)))
 		}
