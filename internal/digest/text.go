@@ -37,7 +37,7 @@ func (n *node) parse(text []byte, decimalComma bool) (code Hash, ok bool) {
 			text = n.withPoint(text)
 		}
 		if n.pick.Type.Kind == shape.Float {
-			return floatTextCode(text, n.pick.Type.Size)
+			return n.floatTextCode(text)
 		}
 		return n.numberCode(text)
 	}
@@ -70,12 +70,53 @@ func booleanCode(text []byte) (Hash, bool) {
 // view spares a copy for strconv, which keeps no reference to its input.
 func view(text []byte) string { return unsafe.String(unsafe.SliceData(text), len(text)) }
 
-func floatTextCode(text []byte, size int) (Hash, bool) {
+// floatTextCode reads text as a float, unless it has digits that the float would lose. Then it is the exact number.
+func (n *node) floatTextCode(text []byte) (Hash, bool) {
+	size := n.pick.Type.Size
 	x, err := strconv.ParseFloat(view(text), max(size, 32))
 	if size == 16 && !math.IsNaN(x) {
 		x = float64(float16.Fromfloat32(float32(x)).Float32())
 	}
+	if err == nil && !n.spells(text, x) {
+		return n.numberCode(text)
+	}
 	return floatCode(x), err == nil
+}
+
+// safeDigits is how many digits a float of some size keeps of any number, unless that is very small.
+func safeDigits(size int) int {
+	switch size {
+	case 64:
+		return 15
+	case 32:
+		return 6
+	}
+	return 0
+}
+
+// leastNormal is the least float32 that has all its bits.
+const leastNormal = 0x1p-126
+
+// spells reports whether some writer could have printed x as this text: with as many digits, or with the fewest.
+func (n *node) spells(text []byte, x float64) bool {
+	size := n.pick.Type.Size
+	if len(text) <= safeDigits(size) && math.Abs(x) >= leastNormal {
+		return true
+	}
+	digits, exponent, isDecimal := splitNumber(n.digits[:0], bytes.TrimLeft(text, "+-"))
+	n.digits = digits
+	if !isDecimal || len(digits) == 0 || len(digits) <= safeDigits(size) && math.Abs(x) >= leastNormal {
+		return true
+	}
+	var printed, kept [32]byte
+	for _, way := range [...]struct{ decimals, bits int }{{len(digits) - 1, 64}, {-1, max(size, 32)}, {-1, 64}} {
+		spelling := strconv.AppendFloat(printed[:0], math.Abs(x), 'e', way.decimals, way.bits)
+		own, ownExponent, _ := splitNumber(kept[:0], spelling)
+		if ownExponent == exponent && bytes.Equal(own, digits) {
+			return true
+		}
+	}
+	return false
 }
 
 // wideDigits is how many digits always fit in 128 bits.
