@@ -17,7 +17,7 @@ jobs:
       - uses: actions/checkout@v5
         with: {persist-credentials: false}
       - uses: actions/setup-go@v6
-        with: {go-version-file: go.mod}
+        with: {go-version: "1.26", check-latest: true}
       - run: go run github.com/go-task/task/v3/cmd/task@v3.45.4 fuzz -- 15m
       - run: go run github.com/go-task/task/v3/cmd/task@v3.45.4 govulncheck
         if: always()

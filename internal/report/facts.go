@@ -95,7 +95,11 @@ func sizePhrase(run *outcome.Run) string {
 	if run.Command == "catalog" {
 		return size
 	}
-	return size + ", " + rowsPhrase(run.Rows) + " rows" + sourceRowsPhrase(run)
+	rows := "unknown rows"
+	if run.Rows.Known() {
+		rows = words.Count(int64(run.Rows), "row")
+	}
+	return size + ", " + rows + sourceRowsPhrase(run)
 }
 
 // sourceRowsPhrase follows the target's row count. It is empty outside a cutover.

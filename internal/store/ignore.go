@@ -16,6 +16,19 @@ func Hidden(name string) bool {
 		strings.HasPrefix(name, "deletion_vector_") && strings.HasSuffix(name, ".bin")
 }
 
+// writersFolders start the names of the hidden folders that engines keep for themselves.
+var writersFolders = []string{
+	"_temporary", "_tmp", "_task_tmp", "_scratchdir", "_impala_insert_staging", "_logs", "_metadata", "_checkpoint",
+	"_delta_", "_change_data", "_symlink_format_manifest", "_spark_metadata", "_dlt_", "__magic", "__MACOSX",
+	"__pycache__", "_$",
+}
+
+// mayHideData reports whether a folder is hidden by a name that a person may have given to a table.
+func mayHideData(name string) bool {
+	isWriters := func(start string) bool { return strings.HasPrefix(name, start) }
+	return strings.HasPrefix(name, "_") && Hidden(name) && !slices.ContainsFunc(writersFolders, isWriters)
+}
+
 // Globs are the patterns of --exclude. A pattern without a slash matches a file or folder
 // of that name at any depth. Any other pattern matches a path from the lake's root.
 type Globs []string

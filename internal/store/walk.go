@@ -53,6 +53,8 @@ type WalkSummary struct {
 	Formats map[string]string
 	// Loops are the links that lead back to their own ancestors.
 	Loops []string
+	// Hidden holds, for each name that engines skip and no known writer makes, one folder that has it.
+	Hidden []string
 }
 
 // Visit takes some of the files of the folder at a location. Calls are concurrent.
@@ -193,9 +195,15 @@ func (w *walk) countIgnored() {
 			w.survey.Ignored += files
 		}
 	}
-	for folder := range w.ignoredFolders {
-		if !claims(folder) {
-			w.survey.Ignored++
+	named := map[string]bool{}
+	for _, folder := range slices.Sorted(maps.Keys(w.ignoredFolders)) {
+		if claims(folder) {
+			continue
+		}
+		w.survey.Ignored++
+		parent, name := SplitPath(folder)
+		if mayHideData(name) && !named[name] && !w.filter.Exclude.match(parent, name) {
+			named[name], w.survey.Hidden = true, append(w.survey.Hidden, folder)
 		}
 	}
 	maps.DeleteFunc(w.survey.Formats, func(folder, _ string) bool { return claims(folder) })

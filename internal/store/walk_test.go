@@ -127,3 +127,16 @@ func TestACancelledWalkIsNoFinishedOne(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAHiddenFolderThatMayBeATableIsNamed(t *testing.T) {
+	root := t.TempDir()
+	for _, folder := range []string{"_orders", "a/_old", "b/_old", "a/_temporary", "a/.git", "a/_k=1", "_asked"} {
+		testenv.Must(0, os.MkdirAll(filepath.Join(root, folder), 0o777))
+	}
+	filter := store.WalkFilter{Exclude: store.Globs{"_asked"}}
+	visit := func(store.Location, store.Listing) error { return nil }
+	survey, err := (&store.Stores{}).Walk(t.Context(), testenv.Must(store.Parse(root)), filter, visit)
+	if err != nil || !slices.Equal(survey.Hidden, []string{"_orders", "a/_old"}) {
+		t.Errorf("got %q, %v", survey.Hidden, err)
+	}
+}

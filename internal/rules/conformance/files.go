@@ -60,7 +60,8 @@ func (c *checker) checkFiles(p *profile.Partition) {
 func nullsChange(column, file string, count int64, format shape.Format) finding.Change {
 	switch {
 	case count > 0 && format == shape.JSON:
-		return relaxed(column, fmt.Sprintf("in %s it is null or absent %s", file, words.Count(count, "time")))
+		const evidence = "in %s it is null or absent %s among the documents that were read"
+		return relaxed(column, fmt.Sprintf(evidence, file, words.Count(count, "time")))
 	case count > 0:
 		return relaxed(column, fmt.Sprintf("%s has %s in it", file, words.Count(count, "null")))
 	}

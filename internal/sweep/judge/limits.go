@@ -98,6 +98,11 @@ func listingNotes(lake *evidence.Lake) []string {
 		const format = "In the %s, links that lead back to their own folders were not followed: %s."
 		notes = append(notes, fmt.Sprintf(format, lake.Side(), strings.Join(loops, ", ")))
 	}
+	if hidden := lake.Survey.Hidden; len(hidden) > 0 {
+		const format = "In the %s, folders whose names start with _ were not read, since engines skip them: %s. " +
+			"If one is a table, sweep it by its own path."
+		notes = append(notes, fmt.Sprintf(format, lake.Side(), strings.Join(hidden, ", ")))
+	}
 	return notes
 }
 
