@@ -108,6 +108,7 @@ func (a *app) sweep(ctx context.Context, use sweepUse, target string, f *sweepFl
 
 	req := r.newRequest(use.purpose)
 	req.Heading.Target, req.Heading.Source = lakes.target.text, lakes.source.text
+	req.VersionsIdentifyFiles = lakes.mayShareFiles()
 	result, err := r.sweep(ctx, req, f)
 	if badrequest.Is(err) {
 		return finding.Incomplete, err

@@ -107,7 +107,7 @@ func listingNotes(lake *evidence.Lake) []string {
 }
 
 func (in *inquiry) listingLimit() outcome.Limit {
-	var items []string
+	items := in.sameFilesNotes()
 	for _, lake := range in.evidence.Lakes() {
 		items = append(items, listingNotes(lake)...)
 	}

@@ -163,7 +163,7 @@ func (in *inquiry) addNotes() {
 		in.noteVersions(lake)
 		report.Notes = append(report.Notes, listingNotes(lake)...)
 	}
-	report.Notes = append(report.Notes, e.Notes...)
+	report.Notes = slices.Concat(report.Notes, in.sameFilesNotes(), e.Notes)
 	if e.Declared != nil {
 		report.Notes = append(report.Notes, e.Declared.Notes...)
 	}

@@ -38,6 +38,8 @@ type Request struct {
 
 	// Source is nil, unless the sweep is a cutover.
 	Target, Source source.Source
+	// VersionsIdentifyFiles means that a file of the target with a source file's version is that very file.
+	VersionsIdentifyFiles bool
 	// Contract is nil, unless the lake is held to one.
 	Contract *contract.Contract
 	Scope    source.Scope
