@@ -90,6 +90,8 @@ type Change struct {
 	Attribution []Cause `cbor:",omitempty"`
 	// Rows is how one pair's rows differ. A finding adds up those of its pairs.
 	Rows *RowDifference `cbor:"-"`
+	// CriticalDoubt says why those rows may differ in a critical column, if they may.
+	CriticalDoubt string `cbor:"-"`
 	// Fit is set on a narrowed type if the source has statistics. A finding reports the worst of its partitions.
 	Fit Fit `cbor:",omitempty"`
 }

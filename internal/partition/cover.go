@@ -210,7 +210,7 @@ func (c *coverer) countWithin(ctx context.Context, parts []*part) []int {
 		if ctx.Err() != nil {
 			break
 		}
-		index.Visit(Keys(keyPath), func(group *Group[int]) { visits[group]++ })
+		index.Visit(At(keyPath), func(group *Group[int]) { visits[group]++ })
 	}
 	for group, n := range visits {
 		for _, i := range group.Values {

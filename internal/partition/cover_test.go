@@ -81,7 +81,7 @@ func TestEachCoverHoldsItsChoiceAndNothingElse(t *testing.T) {
 		}
 		for _, keyPath := range all {
 			covered := false
-			index.Visit(Keys(keyPath), func(*Group[bool]) { covered = true })
+			index.Visit(At(keyPath), func(*Group[bool]) { covered = true })
 			chosen := slices.ContainsFunc(choices[i], func(set int) bool { return slices.Contains(sets[set], keyPath) })
 			if covered != chosen {
 				t.Fatalf("%s is chosen: %v, and %q holds it: %v", keyPath, chosen, *cover, covered)

@@ -80,22 +80,23 @@ func (c Condition) family() string {
 		return r
 	}, c.Value)
 	if isDate {
-		return "date " + pattern
+		// A place takes a time of midnight for its whole day.
+		return GrainNames[min(grainOfDate(c.calendar(), notTime), len(calendarUnits))] + " " + pattern
 	}
 	return pattern
 }
 
 // Visit visits groups that together hold, once, the value of each set of conditions that a partition meets.
-func (x *Index[T]) Visit(keys []Key, visit func(*Group[T])) {
+func (x *Index[T]) Visit(site Site, visit func(*Group[T])) {
 	if len(x.met.Values) > 0 {
 		visit(&x.met)
 	}
 	for _, l := range x.ladders {
-		for _, met := range l.rungsMetBy(keys) {
+		for _, met := range l.rungsMetBy(site) {
 			for met.first < met.end {
 				// Blocks are aligned to their size, so that each rung is in only one of each size.
 				size := 1 << min(bits.TrailingZeros(uint(met.first)), bits.Len(uint(met.end-met.first))-1)
-				l.block(rungRun{met.first, met.first + size}).Visit(keys, visit)
+				l.block(rungRun{met.first, met.first + size}).Visit(site, visit)
 				met.first += size
 			}
 		}
@@ -116,34 +117,30 @@ type ladder[T any] struct {
 type rungRun struct{ first, end int }
 
 // rungsMetBy returns the conditions that hold for a partition.
-func (l *ladder[T]) rungsMetBy(keys []Key) [2]rungRun {
+func (l *ladder[T]) rungsMetBy(site Site) [2]rungRun {
 	if l.rungs == nil {
 		l.rungs, l.blocks = slices.SortedFunc(maps.Keys(l.sets), Compare), map[rungRun]*Index[T]{}
 	}
 	n := len(l.rungs)
-	holds := func(operator string, i int) bool { return Condition{l.key, operator, l.rungs[i]}.Test(keys) == Holds }
+	holds := func(operator string, i int) bool { return site.coveredBy(Condition{l.key, operator, l.rungs[i]}) }
 	// A partition that lacks the key, or has a null for it, lies nowhere on the ladder: all or none hold.
-	if n == 1 || !holds("<=", 0) && !holds(">", 0) {
+	if n == 1 || !site.isOrderedBy(Condition{l.key, l.operator, l.rungs[0]}) {
 		if holds(l.operator, 0) {
 			return [2]rungRun{{0, n}}
 		}
 		return [2]rungRun{}
 	}
-	equal := sort.Search(n, func(i int) bool { return holds("<=", i) })
-	above := equal + sort.Search(n-equal, func(i int) bool { return holds("<", equal+i) })
+	from := func(operator string) int { return sort.Search(n, func(i int) bool { return holds(operator, i) }) }
+	until := func(operator string) int { return sort.Search(n, func(i int) bool { return !holds(operator, i) }) }
 	switch l.operator {
-	case ">":
-		return [2]rungRun{{0, equal}}
-	case ">=":
-		return [2]rungRun{{0, above}}
+	case ">", ">=":
+		return [2]rungRun{{0, until(l.operator)}}
+	case "<", "<=":
+		return [2]rungRun{{from(l.operator), n}}
 	case "=":
-		return [2]rungRun{{equal, above}}
-	case "<=":
-		return [2]rungRun{{equal, n}}
-	case "<":
-		return [2]rungRun{{above, n}}
+		return [2]rungRun{{from("<="), until(">=")}}
 	}
-	return [2]rungRun{{0, equal}, {above, n}}
+	return [2]rungRun{{0, until(">")}, {from("<"), n}}
 }
 
 func (l *ladder[T]) block(run rungRun) *Index[T] {

@@ -26,13 +26,13 @@ func TestAnIndexFindsWhatTestingEverySetFinds(t *testing.T) {
 		index.Add(sets[i], i)
 	}
 	matched := 0
-	for range 200 {
+	for turn := range 400 {
 		path := fmt.Sprintf("%s=%s/region=%s", pick("dt", "time", "year"), value(), value())
-		keys := Keys(path)
+		site := []Site{At(path), PlaceOf(path)}[turn%2]
 		var got, want []int
-		index.Visit(keys, func(g *Group[int]) { got = append(got, g.Values...) })
+		index.Visit(site, func(g *Group[int]) { got = append(got, g.Values...) })
 		for i, where := range sets {
-			if !slices.ContainsFunc(where, func(c Condition) bool { return c.Test(keys) != Holds }) {
+			if !slices.ContainsFunc(where, func(c Condition) bool { return !site.coveredBy(c) }) {
 				want = append(want, i)
 			}
 		}

@@ -42,7 +42,7 @@ func TestOverlappingWaiversDoNotCostEachPartitionThemAll(t *testing.T) {
 					for day := range n {
 						keyPath, change := fmt.Sprint("d=", day), dropOf(0)
 						change.Column = *p.Waivers[day].Column
-						usage.Use(usage.Naming("t", []finding.Change{*change}), keyPath)
+						usage.Use(usage.Naming("t", []finding.Change{*change}), partition.At(keyPath))
 						if !weigher.Waives("t", change, weigher.WaiversMatching("t", keyPath)) {
 							t.Fatalf("%s is not waived", keyPath)
 						}

@@ -51,16 +51,12 @@ func (u *Usage) Naming(table string, changes []finding.Change) (all []*Candidate
 }
 
 // Use marks those of some waivers whose conditions a partition meets.
-func (u *Usage) Use(all []*Candidates, keyPath string) {
-	if len(all) == 0 {
-		return
-	}
-	keys := partition.Keys(keyPath)
+func (u *Usage) Use(all []*Candidates, site partition.Site) {
 	for _, c := range all {
 		if c.unused == 0 {
 			continue
 		}
-		c.index.Visit(keys, func(group *partition.Group[int]) {
+		c.index.Visit(site, func(group *partition.Group[int]) {
 			if u.marked[group] {
 				return
 			}

@@ -152,7 +152,7 @@ func (x *waiverIndex) number(all []grant) uint32 {
 	return number
 }
 
-func (x *waiverIndex) matching(table, keyPath string) WaiverMatches {
+func (x *waiverIndex) matching(table string, site partition.Site) WaiverMatches {
 	var numbers []uint32
 	var merged []grant
 	take := func(group *partition.Group[grant]) {
@@ -169,7 +169,7 @@ func (x *waiverIndex) matching(table, keyPath string) WaiverMatches {
 	}
 	for _, name := range [...]string{anything, shape.Fold(table)} {
 		if index := x.inPartitions[name]; index != nil {
-			index.Visit(partition.Keys(keyPath), take)
+			index.Visit(site, take)
 		}
 	}
 	if len(merged) > 0 {

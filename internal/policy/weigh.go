@@ -55,7 +55,15 @@ func (p *Weigher) WaiversMatching(table, keyPath string) WaiverMatches {
 	if len(p.waivers.inPartitions) == 0 {
 		return ""
 	}
-	return p.waivers.matching(table, keyPath)
+	return p.waivers.matching(table, partition.At(keyPath))
+}
+
+// WaiversCovering is WaiversMatching for a cutover, where a waiver must cover all of a place.
+func (p *Weigher) WaiversCovering(table string, place *partition.Place) WaiverMatches {
+	if len(p.waivers.inPartitions) == 0 {
+		return ""
+	}
+	return p.waivers.matching(table, place)
 }
 
 // Ruling is what the policy decides about one change.
@@ -74,7 +82,9 @@ func (p *Weigher) Weigh(table string, change *finding.Change, partitionMatches W
 	if change.Excused {
 		return Ruling{Severity: min(ruling.Severity, finding.Info)}
 	}
-	if !spec.NotAChange && p.isCritical(table, change) {
+	// Rows that fail anyway stay one finding, whichever columns differ in each pair.
+	inCriticalRows := change.CriticalDoubt != "" && ruling.Severity < finding.Fail
+	if inCriticalRows || !spec.NotAChange && p.isCritical(table, change) {
 		ruling = Ruling{Severity: finding.Fail, Critical: true}
 	}
 	if ruling.Severity == finding.Off || len(p.Waivers) == 0 {

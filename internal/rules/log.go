@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"lakesweep/internal/finding"
+	"lakesweep/internal/partition"
+	"lakesweep/internal/policy"
 	"lakesweep/internal/profile"
 	"lakesweep/internal/shape"
 )
@@ -17,6 +19,30 @@ type Fault struct {
 	Changes []finding.Change
 	Shape   *shape.Shape
 	Files   FileSet
+	// Place is what a waiver must cover. Only a cutover's faults have one, once they are to be weighed.
+	Place *partition.Place
+}
+
+// Waivers returns those whose conditions hold for the fault.
+func (f *Fault) Waivers(p *policy.Weigher, table string) policy.WaiverMatches {
+	switch {
+	case f.Place != nil:
+		return p.WaiversCovering(table, f.Place)
+	case f.Partition != nil:
+		return p.WaiversMatching(table, f.Partition.KeyPath)
+	}
+	return ""
+}
+
+// Site returns what a waiver's conditions are tested on.
+func (f *Fault) Site() partition.Site {
+	switch {
+	case f.Place != nil:
+		return f.Place
+	case f.Partition != nil:
+		return partition.At(f.Partition.KeyPath)
+	}
+	return partition.At("")
 }
 
 // Log collects what the rules find in one table.

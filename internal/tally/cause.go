@@ -39,9 +39,11 @@ type cause struct {
 	fit        finding.Fit
 	worstFitIn *profile.Partition
 	// rows holds the difference of each pair, which may be blamed on several partitions.
-	rows    map[*finding.RowDifference]bool
-	finding finding.Finding
-	extent  extent
+	rows map[*finding.RowDifference]bool
+	// nearMiss is the earliest site of which a waiver covers only a part, if there is any.
+	nearMiss *site
+	finding  finding.Finding
+	extent   extent
 }
 
 // observe keeps the earliest partition's wording and the worst fit, whatever order the faults come in.
@@ -64,6 +66,12 @@ func (c *cause) observe(change *finding.Change, p *profile.Partition) {
 	if change.Fit > c.fit || change.Fit == c.fit && comparePartitions(p, c.worstFitIn) < 0 {
 		c.fit = change.Fit
 		c.worstFitIn = p
+	}
+}
+
+func (c *cause) observeNearMiss(at site) {
+	if c.nearMiss == nil || comparePartitions(at.partition, c.nearMiss.partition) < 0 {
+		c.nearMiss = &at
 	}
 }
 
@@ -93,7 +101,13 @@ func (c *cause) conclude(table string) finding.Finding {
 		f.Message += fmt.Sprintf(" The source's statistics show values that do not fit, first in %s.",
 			c.worstFitIn.Name())
 	}
-	if c.ruling.Critical {
+	if c.nearMiss != nil {
+		f.Message += fmt.Sprintf(" A waiver does not apply, since this may concern any row of %s, "+
+			"and its `where` covers only some.", cmp.Or(c.nearMiss.keyPath(), "the table"))
+	}
+	if c.ruling.Critical && c.change.CriticalDoubt != "" {
+		f.Message += " " + c.change.CriticalDoubt
+	} else if c.ruling.Critical {
 		f.Message += " The policy makes this column critical."
 		if spec.Default < finding.Fail {
 			f.Advice = "Undo the change in the job that wrote these files, or waive the finding if it is intended."

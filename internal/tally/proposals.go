@@ -18,8 +18,22 @@ type measuredChange struct {
 
 // measuredList is a list of changes, some of which have a size, and the partitions that show it.
 type measuredList struct {
-	changes    []measuredChange
-	partitions []*profile.Partition
+	changes []measuredChange
+	sites   []site
+}
+
+// site is where a fault lies: in a partition, or the whole table if that is nil, and in a cutover at a place.
+type site struct {
+	partition *profile.Partition
+	place     *partition.Place
+}
+
+// keyPath spells what a waiver of the fault must cover.
+func (s site) keyPath() string {
+	if s.place != nil {
+		return s.place.KeyPath
+	}
+	return s.partition.KeyPath
 }
 
 // noteMeasures returns the record of a list of changes, or nil if none of them has a size.
@@ -49,11 +63,11 @@ func (t *Tally) Propose(ctx context.Context, table string, all []string) map[fin
 	sets, setsOf := tally.partitionSets()
 	keyPaths, wholeTable := make([][]string, len(sets)), make([]bool, len(sets))
 	for i, set := range sets {
-		for _, p := range set {
-			if p == nil {
+		for _, s := range set {
+			if s.partition == nil {
 				wholeTable[i] = true
 			} else {
-				keyPaths[i] = append(keyPaths[i], p.KeyPath)
+				keyPaths[i] = append(keyPaths[i], s.keyPath())
 			}
 		}
 	}
@@ -106,17 +120,17 @@ func (t *Tally) Propose(ctx context.Context, table string, all []string) map[fin
 
 // partitionSets returns the partitions of each set of causes and of each measured list,
 // and for each change the places of those that show it.
-func (t *tableTally) partitionSets() (sets [][]*profile.Partition, setsOf map[measuredChange][]int) {
-	sets, setsOf = make([][]*profile.Partition, len(t.causeSets)), map[measuredChange][]int{}
+func (t *tableTally) partitionSets() (sets [][]site, setsOf map[measuredChange][]int) {
+	sets, setsOf = make([][]site, len(t.causeSets)), map[measuredChange][]int{}
 	for _, b := range t.blames {
-		sets[b.causeSet.id] = append(sets[b.causeSet.id], b.partition)
+		sets[b.causeSet.id] = append(sets[b.causeSet.id], site{b.partition, b.place})
 	}
 	hasSize := map[finding.Identity]bool{}
 	for _, list := range t.measured {
 		for _, change := range list.changes {
 			setsOf[change], hasSize[change.Identity] = append(setsOf[change], len(sets)), true
 		}
-		sets = append(sets, list.partitions)
+		sets = append(sets, list.sites)
 	}
 	for _, set := range t.causeSets {
 		for _, c := range set.causes {

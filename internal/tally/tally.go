@@ -53,6 +53,8 @@ type blame struct {
 	causeSet  *causeSet
 	shape     *shape.Shape
 	files     rules.FileSet
+	// place is kept only to propose waivers.
+	place *partition.Place
 }
 
 // New returns an empty tally.
@@ -83,21 +85,23 @@ func (t *Tally) Add(table string, log *rules.Log) {
 	}
 	// Faults share their lists of changes, so each list is weighed once for each set of waivers.
 	type list struct {
-		first   *finding.Change
-		size    int
-		waivers policy.WaiverMatches
+		first *finding.Change
+		size  int
+		// near holds the waivers that the partition meets, though they may not cover the fault's place.
+		waivers, near policy.WaiverMatches
 	}
 	weighed, measured := map[list]blame{}, map[list]*measuredList{}
 	tally.blames = slices.Grow(tally.blames, len(log.Faults))
 	for _, fault := range log.Faults {
 		key := list{first: &fault.Changes[0], size: len(fault.Changes)}
-		if fault.Partition != nil {
-			key.waivers = t.policy.WaiversMatching(table, fault.Partition.KeyPath)
+		key.waivers = fault.Waivers(t.policy, table)
+		if fault.Place != nil {
+			key.near = t.policy.WaiversMatching(table, fault.Partition.KeyPath)
 		}
 		last, known := weighed[key]
 		// A list is weighed again for an earlier partition, since a finding takes its message from the earliest.
 		if !known || comparePartitions(fault.Partition, last.partition) < 0 {
-			last = blame{partition: fault.Partition, causeSet: t.weigh(table, fault, key.waivers)}
+			last = blame{partition: fault.Partition, causeSet: t.weigh(table, fault, key.waivers, key.near)}
 			weighed[key] = last
 		}
 		if t.ProposeWaivers && last.causeSet.worst >= finding.Warn {
@@ -105,16 +109,20 @@ func (t *Tally) Add(table string, log *rules.Log) {
 				measured[key] = tally.noteMeasures(table, fault.Changes)
 			}
 			if sizes := measured[key]; sizes != nil {
-				sizes.partitions = append(sizes.partitions, fault.Partition)
+				sizes.sites = append(sizes.sites, site{fault.Partition, fault.Place})
 			}
 		}
 		if len(last.causeSet.causes) > 0 {
-			tally.blames = append(tally.blames, blame{fault.Partition, last.causeSet, fault.Shape, fault.Files})
+			b := blame{fault.Partition, last.causeSet, fault.Shape, fault.Files, nil}
+			if t.ProposeWaivers {
+				b.place = fault.Place
+			}
+			tally.blames = append(tally.blames, b)
 		}
 	}
 }
 
-func (t *Tally) weigh(table string, fault rules.Fault, waivers policy.WaiverMatches) *causeSet {
+func (t *Tally) weigh(table string, fault rules.Fault, waivers, near policy.WaiverMatches) *causeSet {
 	tally := t.tables[table]
 	b := &causeSet{id: uint32(len(tally.causeSets))}
 	var ids []byte
@@ -131,6 +139,9 @@ func (t *Tally) weigh(table string, fault rules.Fault, waivers policy.WaiverMatc
 			tally.causes[key] = c
 		}
 		c.observe(change, fault.Partition)
+		if ruling.Waiver == nil && near != "" && t.policy.Waives(table, change, near) {
+			c.observeNearMiss(site{fault.Partition, fault.Place})
+		}
 		b.causes = append(b.causes, c)
 		b.worst = max(b.worst, ruling.Severity)
 		ids = binary.LittleEndian.AppendUint32(ids, c.id)

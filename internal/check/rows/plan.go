@@ -19,9 +19,10 @@ import (
 
 // plan says how the files of a pair are read, so that equal rows get equal hashes.
 type plan struct {
-	table   *table
-	sides   [2]contents
-	waivers policy.WaiverMatches
+	table *table
+	sides [2]contents
+	// waivers holds those of each of the target's partitions.
+	waivers []policy.WaiverMatches
 	root    node
 	// readings has one for each shape of each side. JSON files share one, under nil.
 	readings [2]map[*shape.Shape]*reading
@@ -50,7 +51,7 @@ type reading struct {
 	decimalComma bool
 }
 
-func newPlan(t *table, pair rules.Pair, sides [2]contents, waivers policy.WaiverMatches) *plan {
+func newPlan(t *table, pair rules.Pair, sides [2]contents, waivers []policy.WaiverMatches) *plan {
 	p := &plan{table: t, sides: sides, waivers: waivers, terms: map[*node]terms{}}
 	for side, contents := range sides {
 		p.readings[side], p.folders[side] = map[*shape.Shape]*reading{}, map[string]*node{}

@@ -158,11 +158,21 @@ func folderKeysOf(partitions []*profile.Partition) (all []folderKey) {
 	return all
 }
 
+// waiversIn returns each distinct set of waivers that some partitions get.
+func (t *table) waiversIn(partitions []*profile.Partition) (all []policy.WaiverMatches) {
+	if len(t.Policy.Waivers) == 0 {
+		return []policy.WaiverMatches{""}
+	}
+	for _, p := range partitions {
+		all = append(all, t.Policy.WaiversCovering(t.name, partition.PlaceOf(p.KeyPath)))
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
+}
+
 func (t *table) planOf(pair rules.Pair) *plan {
 	sides := [2]contents{contentsOf(pair.Source), contentsOf(pair.Target)}
-	// Waivers go by the target's partitions, or by the source's if that is alone.
-	judged := slices.Concat(pair.Target, pair.Source)[0]
-	waivers := t.Policy.WaiversMatching(t.name, judged.KeyPath)
+	waivers := t.waiversIn(pair.Target)
 	signature := fmt.Appendf(nil, "%q", waivers)
 	for _, side := range sides {
 		signature = fmt.Appendf(signature, " %v %#v ", side.open, side.keys)

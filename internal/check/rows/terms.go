@@ -6,6 +6,7 @@ import (
 
 	"lakesweep/internal/column"
 	"lakesweep/internal/finding"
+	"lakesweep/internal/policy"
 	"lakesweep/internal/shape"
 )
 
@@ -97,10 +98,22 @@ func (p *plan) waivesCoarser(path string, from, to shape.Type) bool {
 	if !isFiner(from, to.Unit) {
 		return false
 	}
-	policy := p.table.Policy
-	return slices.ContainsFunc(policy.Widening.Compare(from, to), func(drift shape.Drift) bool {
+	return slices.ContainsFunc(p.table.Policy.Widening.Compare(from, to), func(drift shape.Drift) bool {
 		change := finding.Change{Rule: finding.RuleOf(drift), Column: path, From: from.String(), To: to.String()}
-		return change.Rule != finding.TimestampZone && policy.Waives(p.table.name, &change, p.waivers)
+		return change.Rule != finding.TimestampZone && p.waivesThroughout(&change)
+	})
+}
+
+// waivesThroughout asks of all the target's partitions, since one pair is read in one way.
+func (p *plan) waivesThroughout(change *finding.Change) bool {
+	return !slices.ContainsFunc(p.waivers, func(in policy.WaiverMatches) bool {
+		return !p.table.Policy.Waives(p.table.name, change, in)
+	})
+}
+
+func (p *plan) expectsDropped(path string) bool {
+	return !slices.ContainsFunc(p.waivers, func(in policy.WaiverMatches) bool {
+		return !p.table.Policy.ExpectsDropped(p.table.name, path, in)
 	})
 }
 

@@ -44,9 +44,8 @@ func (p *plan) noteLostKey(n *node) {
 	if !n.hasJSONValues(source) || !p.sides[target].holds(shape.JSON) {
 		return
 	}
-	policy, table := p.table.Policy, p.table.name
 	went := finding.Change{Rule: finding.JSONOptional, Column: n.path, From: "optional", To: "absent"}
-	if policy.ExpectsDropped(table, n.path, p.waivers) || policy.Waives(table, &went, p.waivers) {
+	if p.expectsDropped(n.path) || p.waivesThroughout(&went) {
 		return
 	}
 	p.lostKeys = append(p.lostKeys, finding.Change{
@@ -69,7 +68,7 @@ func (p *plan) doubtHeaders() {
 	}
 	for name := range guessedNames(p.sides[source].shapes) {
 		path := shape.Member("", name)
-		isDeclared := policy.Mapping.In(table).Renames(path) || policy.ExpectsDropped(table, path, p.waivers)
+		isDeclared := policy.Mapping.In(table).Renames(path) || p.expectsDropped(path)
 		if !inTarget[name] && !isDeclared {
 			p.fallShort("", "the first rows of CSV files differ, and may be names or data; "+
 				"set csv.header to true or false in the policy")

@@ -45,7 +45,7 @@ func (t *table) warmOrder(p *profile.Partition, guesses map[guessKey][]*protocol
 
 // guessRecipes varies what a policy cannot tell: whether the target is CSV, and to which unit a waived time is cut.
 func (t *table) guessRecipes(s *shape.Shape, waivers policy.WaiverMatches) (recipes []*protocol.Recipe) {
-	p := newPlan(t, rules.Pair{}, [2]contents{source: {shapes: []*shape.Shape{s}}}, waivers)
+	p := newPlan(t, rules.Pair{}, [2]contents{source: {shapes: []*shape.Shape{s}}}, []policy.WaiverMatches{waivers})
 	for _, guess := range []terms{{}, {emptyIsNull: true}, {cut: shape.Millis}, {cut: shape.Micros}} {
 		clear(p.terms)
 		p.assume(&p.root, guess)
@@ -61,7 +61,7 @@ func (t *table) guessRecipes(s *shape.Shape, waivers policy.WaiverMatches) (reci
 func (p *plan) assume(parent *node, guess terms) {
 	t := p.table
 	for _, n := range parent.children {
-		dropped := n.container == shape.Struct && t.Policy.ExpectsDropped(t.name, n.path, p.waivers)
+		dropped := n.container == shape.Struct && p.expectsDropped(n.path)
 		if dropped || t.isAmong(t.ignored, n) {
 			continue
 		}

@@ -24,6 +24,7 @@ func (t *Table) CompareLayouts(log *rules.Log) {
 		from, to, t.howPaired())
 	change := finding.Change{Rule: finding.PartitionLayout, From: from, To: to, Message: message}
 	log.Blame(rules.Fault{Changes: []finding.Change{change}})
+	t.skipUnnamedFolders(log)
 	for _, name := range rules.KeyNames(source.partitions) {
 		if !t.keepsInFolders(name) {
 			t.blameLostKey(log, name)

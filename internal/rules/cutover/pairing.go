@@ -63,6 +63,7 @@ func (t *Table) pairByAllKeys() (pairs []rules.Pair, exact int) {
 // pairByWhatIsShared pairs by time at the coarser grain, and by the other keys that both sides have.
 func (t *Table) pairByWhatIsShared() []rules.Pair {
 	source, target := t.sides[0], t.sides[1]
+	t.pairedByShared = true
 	t.shared = slices.DeleteFunc(slices.Clone(source.keys), func(key shape.ColumnKey) bool {
 		return !target.has(key) || t.grain > 0 && source.timeKeys[key]+target.timeKeys[key] > 0
 	})

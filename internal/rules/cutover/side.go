@@ -52,8 +52,9 @@ func (s *side) keyOf(name string) shape.ColumnKey {
 
 func (s *side) has(key shape.ColumnKey) bool { return key != "" && slices.Contains(s.keys, key) }
 
-// readTime finds each partition's period. Of two dates, one that the other side has too gives the time.
-func (s *side) readTime(other *side) {
+// periodOf returns a partition's period, and the keys that it was read from.
+// Of two dates, one that the other side has too gives the time.
+func (s *side) periodOf(p *profile.Partition, other *side) ([]partition.Key, partition.Period) {
 	sharedFirst := func(key partition.Key) string {
 		if common := s.keyOf(key.Name); other.has(common) {
 			return "0" + string(common)
@@ -64,12 +65,17 @@ func (s *side) readTime(other *side) {
 	isAdded := func(key partition.Key) bool {
 		return s.Side == mapping.Target && s.names.Declares(s.Side, shape.Member("", key.Name))
 	}
+	keys := slices.DeleteFunc(pairingKeys(p), isAdded)
+	slices.SortStableFunc(keys, func(a, b partition.Key) int { return cmp.Compare(sharedFirst(a), sharedFirst(b)) })
+	return keys, partition.PeriodOf(keys)
+}
+
+// readTime finds each partition's period.
+func (s *side) readTime(other *side) {
 	s.timeKeys, s.periods = map[shape.ColumnKey]int{}, make([]partition.Period, len(s.partitions))
 	apart := map[shape.ColumnKey]bool{}
 	for i, p := range s.partitions {
-		keys := slices.DeleteFunc(pairingKeys(p), isAdded)
-		slices.SortStableFunc(keys, func(a, b partition.Key) int { return cmp.Compare(sharedFirst(a), sharedFirst(b)) })
-		period := partition.PeriodOf(keys)
+		keys, period := s.periodOf(p, other)
 		for k, key := range keys {
 			common := s.keyOf(key.Name)
 			s.timeKeys[common] = max(s.timeKeys[common], period.Grains[k])

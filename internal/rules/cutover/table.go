@@ -27,9 +27,11 @@ type Table struct {
 	// repartitioned means that they have different keys. They then pair by time at some grain,
 	// unless that is 0, and by the shared keys.
 	repartitioned bool
-	grain         int
-	shared        []shape.ColumnKey
-	present       presentSchema
+	// pairedByShared is also true of keys that have one name, and spell their time differently.
+	pairedByShared bool
+	grain          int
+	shared         []shape.ColumnKey
+	present        presentSchema
 	// sum is what nearestSource made last, of the time that starts with summedFrom.
 	sum, summedFrom *profile.Partition
 }

@@ -254,10 +254,7 @@ func (j *judging) findFailedColumns() {
 }
 
 func (j *judging) waiversOf(fault rules.Fault) policy.WaiverMatches {
-	if fault.Partition == nil {
-		return ""
-	}
-	return j.policy.WaiversMatching(j.table.Name, fault.Partition.KeyPath)
+	return fault.Waivers(j.policy, j.table.Name)
 }
 
 // noteCoverage leaves out the readers that were not measured on the format at all, since a gap says that once.

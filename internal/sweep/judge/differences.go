@@ -53,9 +53,7 @@ func (in *inquiry) noteDifferences(table *Table, log *rules.Log) {
 	found, weighed := &table.differences, map[list]gravity{}
 	for _, fault := range log.Faults {
 		key, p := list{first: &fault.Changes[0], size: len(fault.Changes)}, fault.Partition
-		if p != nil {
-			key.waivers = in.policy.WaiversMatching(table.Name, p.KeyPath)
-		}
+		key.waivers = fault.Waivers(in.policy, table.Name)
 		worst, known := weighed[key]
 		if !known {
 			worst = in.gravityOf(table, fault.Changes, key.waivers)

@@ -199,6 +199,9 @@ func (in *inquiry) record(name string, log *rules.Log) {
 			return true
 		})
 	}
+	if table != nil && table.pairing != nil && (len(in.policy.Waivers) > 0 || in.request.ProposeWaivers) {
+		table.pairing.Locate(log)
+	}
 	if table != nil {
 		in.noteDifferences(table, log)
 		table.noteChecked(log)

@@ -73,11 +73,9 @@ func (in *inquiry) noteWaiversUsed(table string, log *rules.Log) {
 		if _, known := naming[key]; !known {
 			naming[key] = in.usage.Naming(table, fault.Changes)
 		}
-		keyPath := ""
-		if fault.Partition != nil {
-			keyPath = fault.Partition.KeyPath
+		if len(naming[key]) > 0 {
+			in.usage.Use(naming[key], fault.Site())
 		}
-		in.usage.Use(naming[key], keyPath)
 	}
 }
 
