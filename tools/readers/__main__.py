@@ -4,6 +4,7 @@ import argparse
 import difflib
 import importlib
 import os
+import re
 import sys
 import tempfile
 import time
@@ -17,14 +18,17 @@ from tools.readers.measure import Measurer
 ENGINES = ["duckdb", "pyarrow", "spark", "trino"]
 
 
-def measure(reader: str, verbose: bool) -> table.Table:
+def measure(reader: str, only: re.Pattern[str], verbose: bool) -> table.Table:
+    settled = {entry.key(): entry for entry in table.load(reader).entries if not only.search(table.line(entry))}
     # Only the engines that are asked for need be installed.
     module = importlib.import_module(f"tools.readers.read_{reader}")
     with tempfile.TemporaryDirectory(prefix="lakesweep-readers-") as folder, module.start() as engine:
+        if settled and engine.version != table.load(reader).version:
+            sys.exit(f"--only would mix the results of two versions of {reader}.")
         found = table.Table(engine.version, [])
-        for entry in Measurer(engine, Files(Path(folder))).entries(cases()):
+        for entry in Measurer(engine, Files(Path(folder))).entries(cases(), settled):
             found.entries.append(entry)
-            if verbose:
+            if verbose and entry.key() not in settled:
                 print(table.line(entry), file=sys.stderr, flush=True)
         return found
 
@@ -42,6 +46,8 @@ def main() -> None:
     parser.add_argument("readers", nargs="*", metavar="READER", help=f"any of {', '.join(ENGINES)} (default: all)")
     parser.add_argument("--update", action="store_true", help="keep this run's results")
     parser.add_argument("--verbose", action="store_true", help="print each result as it is measured")
+    only = "measure only new cases, and those whose built-in line matches"
+    parser.add_argument("--only", type=re.compile, default="", metavar="REGEX", help=only)
     args = parser.parse_args()
     if not set(args.readers) <= set(ENGINES):
         parser.error(f"the readers that can be run are {', '.join(ENGINES)}")
@@ -50,7 +56,7 @@ def main() -> None:
 
     all_agree = True
     for engine in args.readers or ENGINES:
-        found = {engine: measure(engine, args.verbose)}
+        found = {engine: measure(engine, args.only, args.verbose)}
         if engine == "trino":
             found["athena"] = athena.departures(found[engine])
         for reader, results in found.items():

@@ -43,6 +43,6 @@ def departure(case: Case, trino: Entry) -> Entry:
 
 
 def departures(trino: Table) -> Table:
-    named = {(case.format, case.place, *(sample.name for sample in case.samples)): case for case in cases()}
+    named = {case.key: case for case in cases()}
     entries = ((departure(named[entry.key()], entry), entry) for entry in trino.entries)
     return Table(trino.version, [athena for athena, entry in entries if athena != entry])

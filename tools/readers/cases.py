@@ -41,6 +41,11 @@ class Case:
     samples: tuple[Sample, ...]
 
     @property
+    def key(self) -> tuple[str, ...]:
+        """The key of its entry."""
+        return (self.format, self.place, *(sample.name for sample in self.samples))
+
+    @property
     def families(self) -> set[str]:
         return {sample.family for sample in self.samples}
 
@@ -138,6 +143,7 @@ def decimal_pairs() -> Iterator[tuple[Sample, Sample]]:
 def edited(name: str, *names: str, ids: bool = False) -> Sample:
     """Every column has one type, so that reading the wrong one is no error."""
     values = {"first": 10, "last": 20, "extra": 30, "was": 40, "now": 40, "city": 50, "City": 50, "zip": 60, "ZIP": 70}
+    values |= {"été": 80, "Été": 80}
     metadata = [{"PARQUET:field_id": str(values[one])} if ids else None for one in names]
     fields = [pa.field(one, pa.int32(), metadata=marks) for one, marks in zip(names, metadata, strict=True)]
     return Sample(name, "edit", [(one, [values[one.name], values[one.name] + 1]) for one in fields], in_orc=True)
@@ -150,6 +156,7 @@ def edits() -> Iterator[tuple[Sample, ...]]:
     yield plain, edited("reordered", "last", "first")
     yield edited("old name", "first", "was", ids=True), edited("new name", "first", "now", ids=True)
     yield edited("old case", "first", "city"), edited("new case", "first", "City")
+    yield edited("old case, not ASCII", "first", "été"), edited("new case, not ASCII", "first", "Été")
     yield (edited("two cases", "zip", "ZIP"),)
     twice = [(pa.field("zip", pa.int32()), [n, n + 1]) for n in (60, 70)]
     yield (Sample("one name twice", "edit", twice, in_orc=True),)
@@ -172,8 +179,17 @@ def durations() -> list[Sample]:
     return [clock(f"duration({unit})", "duration", pa.duration(unit), 90, store_schema=True) for unit in NANOS]
 
 
+def far_timestamps() -> Iterator[Sample]:
+    """The usual mark of "no end" lies beyond what 64 bits of nanoseconds hold."""
+    last_day = dt.datetime(9999, 12, 31, tzinfo=dt.UTC)
+    for sample in TYPES:
+        kind = sample.columns[0][0].type
+        if sample.family == "timestamp" and kind.unit != "ns":
+            yield typed(f"far {sample.name}", "far", kind, [last_day] * 2, (), sample.in_orc, sample.options)
+
+
 def cases() -> Iterator[Case]:
-    alone = [(sample,) for sample in (*TYPES, HUGE_DECIMAL)]
+    alone = [(sample,) for sample in (*TYPES, HUGE_DECIMAL, *far_timestamps())]
     pairs = [*itertools.combinations(TYPES, 2), *decimal_pairs(), (fixed(8), fixed(16))]
     everywhere = [*edits(), *alone, *pairs, *itertools.combinations(durations(), 2)]
     keys = [*((sample,) for sample in KEY_TYPES), *itertools.combinations(KEY_TYPES, 2)]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from tools.readers import table
-from tools.readers.cases import HUGE_DECIMAL, TYPES
+from tools.readers.cases import HUGE_DECIMAL, TYPES, far_timestamps
 
 PAGE = Path(__file__).parents[2] / "docs" / "readers.md"
 MARK = "<!-- `task readers -- --update` writes the rest of this page. -->\n"
@@ -20,6 +20,7 @@ EDITS: list[Row] = [
     ("The order changes", ("plain", "reordered")),
     ("A column is renamed", ("old name", "new name")),
     ("A name's case changes", ("old case", "new case")),
+    ("The same, in a letter outside ASCII", ("old case, not ASCII", "new case, not ASCII")),
     ("Two names differ only by case", ("two cases",)),
     ("Two columns have one name", ("one name twice",)),
     ("Required and optional", ("required", "optional")),
@@ -89,7 +90,7 @@ def blocks() -> Iterator[str]:
     versions = (f"{title} {results.version}" for title, results in readers.items() if title != "Athena")
     yield f"Measured with {', '.join(versions)}."
     pairs = [(" and ".join(f"`{name}`" for name in pair), pair) for pair in COMMON_PAIRS]
-    types = [(f"`{sample.name}`", (sample.name,)) for sample in (*TYPES, HUGE_DECIMAL)]
+    types = [(f"`{sample.name}`", (sample.name,)) for sample in (*TYPES, HUGE_DECIMAL, *far_timestamps())]
     for file_format, title in FORMATS.items():
         yield f"### {title}"
         yield matrix(readers, file_format, "Columns", EDITS)

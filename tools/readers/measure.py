@@ -1,13 +1,13 @@
 """Run one case on one engine: in both orders, and then with whatever might help."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from tools.readers.cases import Case, Sample
 from tools.readers.engine import Engine, RefusedError, Setting
 from tools.readers.files import File, Files
 from tools.readers.table import Entry
-from tools.readers.values import Judge, Outcome, Row
+from tools.readers.values import Judge, Outcome
 
 DEFAULTS = Setting("", lambda _: True)
 
@@ -21,16 +21,15 @@ class Reading:
 class Measurer:
     def __init__(self, engine: Engine, files: Files) -> None:
         self.engine, self.files = engine, files
-        self.rows_alone: dict[File, list[Row]] = {}
         self.unreadable: set[tuple[str, str, str]] = set()
 
-    def entries(self, cases: Iterable[Case]) -> Iterator[Entry]:
+    def entries(self, cases: Iterable[Case], settled: Mapping[tuple[str, ...], Entry]) -> Iterator[Entry]:
         """A type that fails alone fails beside any other, so its own entry stands for its pairs."""
         for case in cases:
             keys = {(case.format, case.place, sample.name) for sample in case.samples}
             if case.format not in self.engine.formats or keys & self.unreadable:
                 continue
-            entry = self.entry(case)
+            entry = settled.get(case.key) or self.entry(case)
             if not entry.other and entry.outcome == Outcome.fails.name:
                 self.unreadable |= keys
             yield entry
@@ -75,19 +74,5 @@ class Measurer:
             return Reading(Outcome.fails, str(error))
         if len(rows) != sum(len(file.rows) for file in files):
             return Reading(Outcome.wrong)
-        judge = Judge(coarse=len(files) == 1, counts=setting.counts)
-        outcomes = [judge.rows(file.rows, rows) for file in files]
-        for i, file in enumerate(files):
-            if outcomes[i] == Outcome.wrong and len(files) > 1:
-                outcomes[i] = min(outcomes[i], judge.rows(self.alone(file), rows))
-        return Reading(max(outcomes))
-
-    def alone(self, file: File) -> list[Row]:
-        """A file's rows, less the digits of a second that the engine drops even when it reads no other file."""
-        if file not in self.rows_alone:
-            try:
-                rows = self.engine.read([file], {})
-            except RefusedError:
-                rows = []
-            self.rows_alone[file] = rows if Judge(coarse=True).rows(file.rows, rows) == Outcome.fine else file.rows
-        return self.rows_alone[file]
+        judge = Judge(counts=setting.counts)
+        return Reading(max(judge.rows(file.rows, rows) for file in files))

@@ -14,7 +14,7 @@ Row = dict[str, object]
 
 EPOCH = dt.datetime(1970, 1, 1)
 # Two names of one column, and what DuckDB calls the second of two columns of one name.
-ALIASES = {"now": "was", "City": "city", "ZIP_1": "ZIP"}
+ALIASES = {"now": "was", "City": "city", "Été": "été", "ZIP_1": "ZIP"}
 
 
 class Outcome(enum.IntEnum):
@@ -92,8 +92,6 @@ def of_table(table: pa.Table) -> list[Row]:
 
 @dataclass(frozen=True)
 class Judge:
-    # Times need agree only to the millisecond.
-    coarse: bool = False
     # A moment may come back as its count of nanoseconds.
     counts: bool = False
 
@@ -112,8 +110,6 @@ class Judge:
 
     def same(self, written: object, returned: object) -> bool:
         match written, returned:
-            case Clock(kind, nanos), Clock(other_kind, other) if self.coarse:
-                return (kind, nanos // 10**6) == (other_kind, other // 10**6)
             case Clock(_, nanos), int(count) if self.counts:
                 return nanos == count
             case bytes(raw), bytes(text) if len(raw) == 16 and raw != text:
