@@ -25,6 +25,7 @@ func TestReadersOnAFleetAndInEveryReport(t *testing.T) {
 	// The last reader's remedy lies beyond the length at which a message is cut.
 	for _, report := range []string{text, readFile(markdown), readFile(html)} {
 		mustContain(t, report, "nanosAsLong", "permissive", "or with a schema that declares int64")
+		mustContain(t, report, "Not all of the target is read well", "by columns and types only", "files together")
 	}
 }
 

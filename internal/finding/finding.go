@@ -158,6 +158,8 @@ type Finding struct {
 	Readers map[string]string `json:"readers,omitempty"`
 	// ReaderNotes are the sentences of Message that say what those readers do, for reports to set apart.
 	ReaderNotes []string `json:"-"`
+	// ReadersWhen is the only case in which the readers' outcomes hold, if they do not always.
+	ReadersWhen string `json:"-"`
 
 	// Waiver is the reason given by the waiver that lowered this finding to info.
 	Waiver string `json:"waiver,omitempty"`

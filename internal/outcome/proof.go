@@ -92,6 +92,7 @@ const (
 	LimitSample     LimitKind = "sample"
 	LimitUncounted  LimitKind = "uncounted"
 	LimitCarried    LimitKind = "carried"
+	LimitReaders    LimitKind = "readers"
 	LimitGaps       LimitKind = "gaps"
 )
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"lakesweep/internal/shape"
 	"lakesweep/internal/words"
 )
 
@@ -30,8 +31,12 @@ func (o Outcome) Breaks() bool { return o == Wrong || o == Fails }
 type Answer struct {
 	Reader *Reader
 	entry  *entry
-	// isOfOneType means that the outcome is that of one type, whatever it is read with.
-	isOfOneType bool
+	// ofType is set if the outcome is that of one type, whatever it is read with.
+	ofType *shape.Type
+	// losesDigits means that all that is wrong with that type is the end of a second's fraction.
+	losesDigits bool
+	// farType is set if the outcome is fine, but would not be with a far date in this type.
+	farType *shape.Type
 	// schema says what a schema is like that reads both sides well, if one does.
 	schema string
 }
@@ -39,17 +44,40 @@ type Answer struct {
 // Outcome returns the worse of both orders of the files.
 func (a Answer) Outcome() Outcome { return a.entry.outcome }
 
+// IsOfOneType reports whether the outcome is that of one type, whatever it is read with.
+func (a Answer) IsOfOneType() bool { return a.ofType != nil }
+
+// LosesDigits reports whether all that is wrong is the end of a second's fraction.
+func (a Answer) LosesDigits() bool { return a.losesDigits }
+
+// FarDates says which values a fine outcome does not hold for, or returns "".
+func (a Answer) FarDates() string {
+	if a.farType == nil {
+		return ""
+	}
+	return fmt.Sprintf("%s fails or is wrong on %s outside the years 1677 to 2262 (measured on 9999-12-31), "+
+		"and the values were not checked for that", a.Reader, a.farType)
+}
+
 // Answers holds one for each reader of a Set.
 type Answers []Answer
 
-// Break reports whether any reader breaks.
+// Break reports whether any reader breaks. Losing digits counts only for nanoseconds, since most writers
+// use microseconds or int96 however coarse their values are.
 func (all Answers) Break() bool {
-	return slices.ContainsFunc(all, func(a Answer) bool { return a.Outcome().Breaks() })
+	return slices.ContainsFunc(all, func(a Answer) bool {
+		return a.Outcome().Breaks() && (!a.losesDigits || a.ofType.Unit == shape.Nanos)
+	})
 }
 
 // BreakTogether is Break, less the readers that break on one of the types alone.
 func (all Answers) BreakTogether() bool {
-	return slices.ContainsFunc(all, func(a Answer) bool { return a.Outcome().Breaks() && !a.isOfOneType })
+	return slices.ContainsFunc(all, func(a Answer) bool { return a.Outcome().Breaks() && !a.IsOfOneType() })
+}
+
+// Has reports whether any reader has an outcome.
+func (all Answers) Has(outcome Outcome) bool {
+	return slices.ContainsFunc(all, func(a Answer) bool { return a.Outcome() == outcome })
 }
 
 // Worse returns each reader's worse answer, or on a tie the receiver's. The receiver may be nil.
@@ -79,7 +107,11 @@ func (all Answers) Notes() []string {
 	for _, a := range all {
 		switch a.Outcome() {
 		case Fine:
-			fine = append(fine, a.Reader.String())
+			if a.farType != nil {
+				sentences = append(sentences, "Though fine on dates near today, "+a.FarDates()+".")
+			} else {
+				fine = append(fine, a.Reader.String())
+			}
 		case Unknown:
 			unknown = append(unknown, a.Reader)
 		default:
@@ -101,12 +133,17 @@ func (a Answer) harm() string {
 		who = fmt.Sprintf(`%s (going by %s and AWS's "%s")`, a.Reader.Title, a.Reader.basis(), a.entry.page)
 	}
 	unless := ""
-	if a.entry.modest == Fine && a.isOfOneType {
+	switch {
+	case a.IsOfOneType() && a.entry.modest == Fine:
 		unless = " on large values"
-	} else if a.entry.modest == Fine {
+	case a.IsOfOneType():
+		unless = " on any file that has " + a.ofType.String()
+	case a.entry.modest == Fine:
 		unless = " once a value does not fit both types"
 	}
 	switch {
+	case a.losesDigits:
+		return fmt.Sprintf("%s silently loses the last digits of a second in any %s that has them.", who, a.ofType)
 	case a.Outcome() == Nulls:
 		return fmt.Sprintf("%s returns nulls or leaves the column out%s.", who, unless)
 	case a.Outcome() == Wrong:

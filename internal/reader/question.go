@@ -39,6 +39,7 @@ var (
 	Reordered      = Edit{"plain", "reordered"}
 	Renamed        = Edit{"old name", "new name"}
 	Recased        = Edit{"old case", "new case"}
+	RecasedUnicode = Edit{"old case, not ASCII", "new case, not ASCII"}
 	TwoCases       = Edit{"two cases"}
 	OneNameTwice   = Edit{"one name twice"}
 	Nullability    = Edit{"required", "optional"}
@@ -57,17 +58,25 @@ type Question struct {
 	// ByCatalog means that the table's catalog changes whether columns are found by name or by position.
 	ByCatalog bool
 
-	format  shape.Format
-	place   Place
-	sides   [2]string
-	isAlone bool
+	format shape.Format
+	place  Place
+	sides  [2]string
+	// alone is the type, if the question is about just one.
+	alone *shape.Type
+	// rowless is the side whose files have no rows, if there is one.
+	rowless string
 	// types are those that the files hold, and changed holds the type of each side if they differ in that.
 	types, changed []shape.Type
 }
 
 // Alone asks about files that all have one type.
 func Alone(format shape.Format, place Place, t shape.Type) Question {
-	return Question{format: format, place: place, sides: [2]string{classOf(t, shape.Type{})}, isAlone: true}
+	return Question{format: format, place: place, sides: [2]string{classOf(t, shape.Type{})}, alone: &t}
+}
+
+// far asks about files whose timestamps, of one type, are on the last day of the year 9999.
+func far(format shape.Format, place Place, t shape.Type) Question {
+	return Edited(format, place, Edit{"far " + t.String()})
 }
 
 // Retyped asks about files that have two types for one column.
@@ -80,6 +89,15 @@ func Retyped(format shape.Format, place Place, from, to shape.Type) Question {
 // Edited asks about any other difference. Types are those of the column, as far as they are known.
 func Edited(format shape.Format, place Place, edit Edit, types ...shape.Type) Question {
 	return Question{format: format, place: place, sides: edit, types: types}
+}
+
+// WithoutNewRows returns the question for new files that have no rows. It is told what the column changed to.
+func (q Question) WithoutNewRows(to string) Question {
+	q.rowless = to
+	if len(q.changed) > 0 {
+		q.rowless = q.sides[0]
+	}
+	return q
 }
 
 // decimalStorage holds the most digits of each way to store a decimal.

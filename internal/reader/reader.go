@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"lakesweep/internal/shape"
 	"lakesweep/internal/words"
 )
 
@@ -83,12 +84,30 @@ func (r *Reader) ask(q Question) Answer {
 	// A type that fails alone fails whatever it is read with.
 	for _, one := range q.types {
 		if alone := t.find(Alone(q.format, q.place, one)); alone.outcome == Fails {
-			return Answer{Reader: r, entry: alone, isOfOneType: true}
+			return Answer{Reader: r, entry: alone, ofType: &one}
 		}
 	}
 	if q.ByCatalog && r.usesCatalog {
 		return Answer{Reader: r, entry: unmeasured}
 	}
 	found := t.find(q)
-	return Answer{Reader: r, entry: found, isOfOneType: q.isAlone, schema: q.schemaOf(found.fineFirst)}
+	// The outcome is then that of the other order, and it was measured with rows on both sides.
+	if q.rowless != "" && found.fineFirst == q.rowless {
+		return Answer{Reader: r, entry: unmeasured}
+	}
+	answer := Answer{Reader: r, entry: found, ofType: q.alone, schema: q.schemaOf(found.fineFirst)}
+	types := q.changed
+	if q.alone != nil {
+		types = []shape.Type{*q.alone}
+	}
+	for _, one := range types {
+		isClock := one.Unit != 0 || one.Kind == shape.Int96
+		if isClock && found.isWrongInPart() && t.find(Alone(q.format, q.place, one)).isWrongInPart() {
+			answer.ofType, answer.losesDigits = &one, true
+		}
+		if isClock && found.outcome == Fine && t.find(far(q.format, q.place, one)).outcome.Breaks() {
+			answer.farType = &one
+		}
+	}
+	return answer
 }

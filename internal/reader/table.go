@@ -25,6 +25,9 @@ type entry struct {
 	error string
 }
 
+// isWrongInPart reports whether only some values are wrong. For a time, those are the ones with a fraction.
+func (e *entry) isWrongInPart() bool { return e.outcome == Wrong && e.modest == Fine }
+
 var unmeasured = &entry{outcome: Unknown}
 
 type table struct {

@@ -29,6 +29,7 @@ var limitLabels = map[outcome.LimitKind]string{
 	outcome.LimitSample:     "Sample",
 	outcome.LimitUncounted:  "Not counted",
 	outcome.LimitCarried:    "Not reread",
+	outcome.LimitReaders:    "Readers",
 	outcome.LimitGaps:       "Not checked",
 }
 

@@ -22,5 +22,8 @@ func readersPhrase(f *finding.Finding) string {
 	for _, name := range slices.Sorted(maps.Keys(f.Readers)) {
 		outcomes = append(outcomes, name+": "+f.Readers[name])
 	}
+	if f.ReadersWhen != "" {
+		return f.ReadersWhen + ", " + strings.Join(outcomes, ", ")
+	}
 	return strings.Join(outcomes, ", ")
 }

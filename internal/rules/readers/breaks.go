@@ -24,7 +24,9 @@ type cause struct {
 	key      shape.ColumnKey
 	from, to string
 	// what says it in a sentence.
-	what    string
+	what string
+	// advice replaces the rule's own.
+	advice  string
 	isType  bool
 	answers reader.Answers
 }
@@ -177,9 +179,6 @@ func (b *breakage) word() {
 	message := strings.Join(sentences[:min(len(sentences), mostCauses)], " ")
 	for _, change := range b.changes {
 		change.Message = message
-		if sorted[0].isType {
-			change.Advice = "Write the column as a type that every reader takes, and rewrite these files; " +
-				"or waive the finding once that reader's jobs have the setting."
-		}
+		change.Advice = sorted[0].advice
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"lakesweep/internal/finding"
 	"lakesweep/internal/reader"
@@ -83,6 +84,9 @@ func (l *layout) questionOfNames(
 	case finding.ColumnRenamed:
 		return reader.Edited(format, place, reader.Renamed)
 	case finding.ColumnCase:
+		if differsBeyondASCII(c.From, c.To) {
+			return reader.Edited(format, place, reader.RecasedUnicode)
+		}
 		return reader.Edited(format, place, reader.Recased)
 	case finding.ColumnDuplicate:
 		return reader.Edited(format, place, l.duplicate(c.Column, s))
@@ -94,6 +98,17 @@ func (l *layout) questionOfNames(
 		return reader.Edited(format, place, reader.Reordered)
 	}
 	return reader.Question{}
+}
+
+// differsBeyondASCII reports whether two spellings differ in a letter whose case not every reader knows.
+func differsBeyondASCII(one, other string) bool {
+	dropASCII := func(r rune) rune {
+		if r <= unicode.MaxASCII {
+			return -1
+		}
+		return r
+	}
+	return strings.Map(dropASCII, one) != strings.Map(dropASCII, other)
 }
 
 // extra may be told false of any Parquet file, where no reader minds the position.
@@ -132,6 +147,14 @@ func (l *layout) duplicate(column string, s *shape.Shape) reader.Edit {
 	isSame := func(f shape.Field) bool { return f.Name == at.siblings[at.position].Name }
 	if has && slices.ContainsFunc(at.siblings[at.position+1:], isSame) {
 		return reader.OneNameTwice
+	}
+	isUnicodeTwin := func(f shape.Field) bool {
+		name := at.siblings[at.position].Name
+		return strings.EqualFold(f.Name, name) && differsBeyondASCII(f.Name, name)
+	}
+	if has && slices.ContainsFunc(at.siblings, isUnicodeTwin) {
+		// Only twins in ASCII were measured.
+		return reader.Edit{}
 	}
 	return reader.TwoCases
 }

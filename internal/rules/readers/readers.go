@@ -20,6 +20,12 @@ type Table struct {
 	Name string
 	// Listed holds the partitions of the lake, or of a cutover's target.
 	Listed []*profile.Partition
+	// Partitions holds those and any others that are known of that side.
+	Partitions []*profile.Partition
+	// Compare sets up a diff between two of its shapes.
+	Compare func(from, to *shape.Shape) shape.Comparison
+	// Against is the case in which a reader meets the changes of Faults, if not in the lake's own files.
+	Against When
 	// Shapes holds that side's shapes, and Earlier those of the source or the baseline that it was held to.
 	Shapes, Earlier []*shape.Shape
 	// Faults are what the other rules found.
@@ -39,11 +45,16 @@ type Result struct {
 	Log rules.Log
 	// Answered holds the readers of which anything is known here.
 	Answered map[*reader.Reader]bool
+	// Effects holds all that a reader does other than read well, whether or not it fails the run.
+	Effects map[Effect]bool
 
 	readers reader.Set
-	names   *mapping.Names
-	changes map[finding.Identity]reader.Answers
-	breaks  map[weighedColumn]*breakage
+	against When
+	// troubled holds the columns that some reader reads badly in the lake's own files.
+	troubled shape.ColumnSet
+	names    *mapping.Names
+	changes  map[finding.Identity]reader.Answers
+	breaks   map[weighedColumn]*breakage
 	// spellings holds each column that breaks a reader, whether or not another rule fails it.
 	spellings map[shape.ColumnKey]*cause
 }
@@ -60,6 +71,12 @@ func (r *Result) Annotate(f *finding.Finding) {
 	notes := answers.Notes()
 	if f.Rule == finding.TimestampZone || f.Rule == finding.TimestampInt96 {
 		notes = append(notes, "Readers were measured in UTC only.")
+	}
+	isHarmful := answers.Has(reader.Nulls) || answers.Has(reader.Wrong) || answers.Has(reader.Fails)
+	when := whenOf(f.Rule, r.against)
+	if when != "" && isHarmful && !r.troubled.Covers(r.names.Key(mapping.Source, f.Column)) {
+		f.ReadersWhen = string(when)
+		notes = slices.Insert(notes, 0, "What follows holds only "+string(when)+".")
 	}
 	f.AddReaders(answers.Outcomes(), notes)
 }
@@ -87,7 +104,10 @@ func Judge(readers reader.Set, weigher *policy.Weigher, table *Table) *Result {
 	j := &judging{table: table, policy: weigher, failed: shape.ColumnSet{}, layout: layout{table: table}}
 	j.Result = &Result{
 		Answered:  map[*reader.Reader]bool{},
+		Effects:   map[Effect]bool{},
+		troubled:  shape.ColumnSet{},
 		readers:   readers,
+		against:   table.Against,
 		names:     weigher.Mapping.In(table.Name),
 		changes:   map[finding.Identity]reader.Answers{},
 		breaks:    map[weighedColumn]*breakage{},
@@ -96,6 +116,8 @@ func Judge(readers reader.Set, weigher *policy.Weigher, table *Table) *Result {
 	j.askAboutTypes()
 	j.askAboutChanges(table.Faults, mapping.Source, j.formatOf(true))
 	j.askAboutDrift()
+	j.askAboutEmptyFiles()
+	j.dropNarrowerEffects()
 	j.findFailedColumns()
 	j.blameBreaks()
 	return j.Result
@@ -142,9 +164,17 @@ func (j *judging) causesIn(s *shape.Shape) *causes {
 	for path, field := range s.Columns() {
 		answers := j.readers.Ask(reader.Alone(s.Format, reader.PlaceOf(path), field.Type))
 		j.noteCoverage(answers, s.Format, path, "the type "+field.Type.String())
+		j.noteEffects(answers, path, "")
+		for _, a := range answers {
+			if reason := a.FarDates(); reason != "" {
+				j.skipOnce(path, reason)
+			}
+		}
 		if answers.Break() {
 			what := fmt.Sprintf("%s is %s.", path, field.Type)
 			one := &cause{column: path, side: mapping.Target, to: field.Type.String(), what: what, isType: true}
+			one.advice = "Write the column as a type that every reader takes, and rewrite these files; " +
+				"or waive the finding once that reader's jobs have the setting."
 			j.addCause(found, one, answers)
 		}
 	}
@@ -215,14 +245,21 @@ func (j *judging) causesOf(fault rules.Fault, side mapping.Side, format shape.Fo
 		} else if j.table.Log == "" {
 			j.skip("", j.readers, "changes between formats, or from a table with a log")
 		}
+		when := whenOf(c.Rule, "")
 		if side == mapping.Source {
 			id := c.Identity(j.table.Name)
 			j.changes[id] = j.changes[id].Worse(answers)
+			when = whenOf(c.Rule, j.against)
 		}
+		j.noteEffectsOfChange(answers, c.Column, when)
 		// An excused change replaces the old files, and the calendar moves only dates that few tables have.
 		// A type that breaks a reader alone is blamed where it is, so that a change away from it passes.
 		if answers.BreakTogether() && !c.Excused && c.Rule != finding.TimestampCalendar {
-			j.addCause(found, &cause{column: c.Column, side: side, from: c.From, to: c.To, what: describe(c)}, answers)
+			one := &cause{column: c.Column, side: side, from: c.From, to: c.To, what: describe(c)}
+			if when != "" {
+				one.what += " A reader meets that " + string(when) + "."
+			}
+			j.addCause(found, one, answers)
 		}
 	}
 	return found
@@ -274,7 +311,10 @@ func (j *judging) skip(column string, readers reader.Set, subject string) {
 	if len(readers) == 0 {
 		return
 	}
-	reason := fmt.Sprintf("what %s would do with %s was not measured", readers.Titles(), subject)
+	j.skipOnce(column, fmt.Sprintf("what %s would do with %s was not measured", readers.Titles(), subject))
+}
+
+func (j *judging) skipOnce(column, reason string) {
 	if gap := (finding.Gap{Check: "reader", Column: column, Reason: reason}); j.Log.Gaps[gap] == 0 {
 		j.Log.Skip(gap, 1)
 	}

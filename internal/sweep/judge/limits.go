@@ -25,7 +25,7 @@ func (in *inquiry) stateLimits() {
 	all := []outcome.Limit{
 		in.quarantineLimit(), in.listingLimit(), waiverLimit(report.Findings), in.warningLimit(), in.ruleLimit(),
 		in.toleranceLimit(), in.mappingLimit(), sampleLimit(report.Sample), in.uncountedLimit(), in.carriedLimit(),
-		in.gapLimit(),
+		in.readerLimit(), in.gapLimit(),
 	}
 	report.Limits = slices.DeleteFunc(all, func(l outcome.Limit) bool { return len(l.Items) == 0 })
 }

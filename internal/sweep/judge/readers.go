@@ -56,12 +56,21 @@ func (in *inquiry) forReaders(table *Table) *readers.Table {
 	seen := &readers.Table{
 		Name:       table.Name,
 		Listed:     slices.Collect(table.Target.Listed),
+		Partitions: table.Target.partitions,
 		Shapes:     slices.Collect(table.Target.shapes),
 		Earlier:    slices.Collect(table.Source.shapes),
 		Faults:     in.readers.faults[table.Name],
 		Log:        logOf(in.evidence.Target, table.Target.Name),
 		EarlierLog: logOf(in.evidence.Source, table.Source.Name),
 		Access:     table.Target.Timeline.Access,
+	}
+	seen.Compare = func(from, to *shape.Shape) shape.Comparison {
+		return in.settings.Comparison(from, to, table.Target.Timeline.Keys, seen.Access)
+	}
+	if in.request.IsCutover() {
+		seen.Against = readers.WithSource
+	} else if in.request.Contract != nil {
+		seen.Against = readers.WithContract
 	}
 	baseline := in.previous.Baseline(table.Name).Shape
 	if baseline != nil && in.heldToHistory() {

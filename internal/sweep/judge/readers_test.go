@@ -106,3 +106,92 @@ func TestWhatWasNotMeasuredIsUnknownAndNotChecked(t *testing.T) {
 		}
 	}
 }
+
+func TestTheTopOfAPassSaysWhatWasFoundForEachReader(t *testing.T) {
+	const together = "when one query reads source and target files together"
+	for name, c := range map[string]struct{ steps, top, messages []string }{
+		"a lake with nothing to find": {
+			steps: []string{"reader: duckdb", "target/f: id int64"},
+			top:   []string{"nothing in the lake breaks DuckDB.", "not by values, encodings, codecs"},
+		},
+		"a format that was not measured": {
+			steps: []string{"reader: duckdb", `target/f.csv = a\n1\n`},
+			top:   []string{"Nothing is known of the lake in DuckDB."},
+		},
+		"a mapped column": {
+			steps: []string{
+				"reader: duckdb", "policy: {mapping: {dropped: [flag]}}",
+				"source/f: id int64; flag boolean", "target/f: id int64",
+			},
+			top:      []string{"nothing in the target breaks DuckDB.", "fails on flag, but only " + together},
+			messages: []string{"holds only " + together},
+		},
+		"a waived break": {
+			steps: []string{
+				"reader: duckdb", "policy: {waivers: [{rule: reader.breaks, column: id, reason: declared}]}",
+				"target/dt=1/f: id int32", "target/dt=2/f: id int64",
+			},
+			top: []string{"Not all of the lake is read well by DuckDB.", "fails on id, which the policy accepts."},
+		},
+		"digits that are lost": {
+			steps: []string{"reader: trino", "target/f: at timestamp(us, utc)"},
+			top:   []string{"is wrong on at, but only in the last digits of a second."},
+		},
+		"int96 alone": {
+			steps: []string{"reader: pyarrow", "target/f: at int96"},
+			top:   []string{"int96 outside the years 1677 to 2262"},
+		},
+		"int96 beside another type": {
+			steps:    []string{"reader: pyarrow", "target/dt=1/f: at int96", "target/dt=2/f: at timestamp(us, local)"},
+			messages: []string{"int96 outside the years 1677 to 2262"},
+		},
+		"a wider type in a file of no rows": {
+			steps: []string{"reader: duckdb", "target/a 0: id int64", "target/b: id int32"},
+			top:   []string{"files of no rows was not measured"},
+		},
+	} {
+		s := newScenario(t)
+		for _, line := range c.steps {
+			s.apply(parseStep(line))
+		}
+		run := s.rig.Sweep(s.options()...)
+		if run.Verdict != finding.Passed {
+			t.Errorf("%s: %q", name, sweeptest.Gist(run))
+		}
+		var top, messages []string
+		for _, limit := range run.Limits {
+			top = append(top, limit.Items...)
+		}
+		for _, f := range run.Findings {
+			messages = append(messages, f.Message)
+		}
+		wantPhrases(t, name, top, c.top)
+		wantPhrases(t, name, messages, c.messages)
+	}
+}
+
+func wantPhrases(t *testing.T, name string, sentences, phrases []string) {
+	t.Helper()
+	for _, phrase := range phrases {
+		if !strings.Contains(strings.Join(sentences, "\n"), phrase) {
+			t.Errorf("%s: %q is not in %q", name, phrase, sentences)
+		}
+	}
+}
+
+func TestABreakWithinTheTargetIsNotSaidToNeedTheSource(t *testing.T) {
+	r := widenedLake(t)
+	r.PutDays("source", 6, 9, "id int32")
+	run := r.Sweep(sweeptest.Cutover, sweeptest.WithReaders("duckdb"))
+	var sentences []string
+	for _, limit := range run.Limits {
+		sentences = append(sentences, limit.Items...)
+	}
+	for _, f := range run.Findings {
+		sentences = append(sentences, f.Message)
+	}
+	wantPhrases(t, "the report", sentences, []string{"Not all of the target is read well", "fails on id."})
+	if text := strings.Join(sentences, "\n"); strings.Contains(text, "only when") {
+		t.Error(text)
+	}
+}
