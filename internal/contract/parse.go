@@ -54,8 +54,8 @@ func document(text string) (root *yaml.Node, err error) {
 		case errors.Is(err, io.EOF):
 			return cmp.Or(root, &doc), nil
 		case err != nil:
-			cause := textfile.YAMLProblem([]byte(text), err)
-			return nil, fmt.Errorf("it is not valid YAML: %s%s", cause, pastingHint(text))
+			cause := textfile.YAMLProblem([]byte(text), err) + pastingHint(text)
+			return nil, fmt.Errorf("it is not valid YAML: %s", cmp.Or(textfile.JoinProblem([]byte(text)), cause))
 		case doc.Content[0].Tag == "!!null":
 			// A stray --- makes an empty document.
 		case root != nil:

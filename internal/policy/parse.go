@@ -33,14 +33,25 @@ func Parse(data []byte, now time.Time) (*Policy, error) {
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return p.finish()
 		} else if err != nil {
-			return nil, fmt.Errorf("not valid YAML: %s (%s)", textfile.YAMLProblem(data, err), yamlHint(data))
+			return nil, fmt.Errorf("not valid YAML: %s", yamlProblem(data, err))
 		}
 		root := document.Content[0]
 		if err := p.document(root); err != nil {
+			// YAML takes a byte-order mark for a part of the key that follows it.
+			if joined := textfile.JoinProblem(data); joined != "" {
+				return nil, fmt.Errorf("%w (%s)", err, joined)
+			}
 			return nil, err
 		}
 		p.Blank = p.Blank && len(root.Content) == 0
 	}
+}
+
+func yamlProblem(text []byte, err error) string {
+	if joined := textfile.JoinProblem(text); joined != "" {
+		return joined
+	}
+	return fmt.Sprintf("%s (%s)", textfile.YAMLProblem(text, err), yamlHint(text))
 }
 
 func yamlHint(text []byte) string {
