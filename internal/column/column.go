@@ -88,6 +88,13 @@ type Pick struct {
 	Fields []Pick `cbor:",omitempty"`
 	// DecimalComma is for a CSV file whose shape says that its numbers have a comma for their point.
 	DecimalComma bool `cbor:",omitempty"`
+	// LateEscapes is for a CSV file whose shape says so.
+	LateEscapes bool `cbor:",omitempty"`
+	// Closed is for a struct that is read from JSON whose keys no shape lists.
+	// An object that has a value under any key but those of Fields and of this is a misfit.
+	Closed *OtherKeys `cbor:",omitempty"`
+	// ClosedRow is the same for a JSON file's documents. Only the first of the file's picks has it.
+	ClosedRow *OtherKeys `cbor:",omitempty"`
 
 	// Readers need nothing below.
 
@@ -97,6 +104,12 @@ type Pick struct {
 	Cut shape.Unit `cbor:",omitempty"`
 	// EmptyIsNull is for a string that is compared with CSV, which cannot tell the two apart.
 	EmptyIsNull bool `cbor:",omitempty"`
+}
+
+// OtherKeys are the keys that an object may have, though they are not picked.
+type OtherKeys struct {
+	// Folded holds them as shape.Fold spells them.
+	Folded []string `cbor:",omitempty"`
 }
 
 // PickAll picks every one of some fields, each under its own name.

@@ -183,7 +183,7 @@ func TestACutRoundsDown(t *testing.T) {
 // Stored digests outlive a release, so a change that moves this value must raise Version.
 func TestHashesAreStable(t *testing.T) {
 	got := cell{"string", "a"}.hash(t, 0).Times(cell{"decimal(9,2)", 1234}.hash(t, 0))
-	if want := (Hash{0xff5ef899faf747c9, 0x50e3072553c04e1a}); got != want || Version != 2 {
+	if want := (Hash{0xff5ef899faf747c9, 0x50e3072553c04e1a}); got != want || Version != 3 {
 		t.Errorf("got %#x, want %#x", got, want)
 	}
 }

@@ -18,7 +18,7 @@ import (
 )
 
 // Version is part of the key of every stored digest. Raise it when the same values would get another hash.
-const Version = 2
+const Version = 3
 
 // prime is 2^64 - 2^32 + 1, whose form makes reducing a product cheap.
 const prime = 1<<64 - 1<<32 + 1

@@ -31,7 +31,8 @@ func (p *parser) csv(node *yaml.Node) error {
 			return err
 		}),
 		"separator": p.separator,
-		"header":    scalar(p.header),
+		"header":    presence("header", func() *profile.Header { return &p.CSV.Header }),
+		"units":     presence("units", func() *profile.Header { return &p.CSV.Units }),
 	})(node)
 }
 
@@ -49,14 +50,17 @@ func (p *parser) separator(node *yaml.Node) error {
 	return nil
 }
 
-func (p *parser) header(value string) error {
-	switch strings.ToLower(value) {
-	case "true", "yes":
-		p.CSV.Header = profile.HeaderPresent
-	case "false", "no":
-		p.CSV.Header = profile.HeaderAbsent
-	default:
-		return fmt.Errorf("header is %q, but should be true or false", value)
-	}
-	return nil
+// presence reads whether files have some row. The settings are looked up late, since a blank `csv:` has none.
+func presence(key string, setting func() *profile.Header) setter {
+	return scalar(func(value string) error {
+		switch strings.ToLower(value) {
+		case "true", "yes":
+			*setting() = profile.HeaderPresent
+		case "false", "no":
+			*setting() = profile.HeaderAbsent
+		default:
+			return fmt.Errorf("%s is %q, but should be true or false", key, value)
+		}
+		return nil
+	})
 }

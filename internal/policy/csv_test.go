@@ -16,7 +16,8 @@ func TestCSVSettings(t *testing.T) {
 		`csv: {separator: "\t", header: TRUE}`:       {Separator: '\t', Header: profile.HeaderPresent},
 		`csv: {separator: '\t'}`:                     {Separator: '\t'},
 		"csv: {files: a}\n---\ncsv: {files: [b, c]}": {Files: []string{"a", "b", "c"}},
-		"csv:": nil,
+		"csv: {units: false}":                        {Units: profile.HeaderAbsent},
+		"csv:":                                       nil,
 	} {
 		if got := parsed(t, text).CSV; !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %+v", text, got)

@@ -43,8 +43,9 @@ const (
 
 // Ways in which a CSV file troubles other readers.
 const (
-	CSVTitle          Cause = "csv.title" // rows
-	CSVSecondHeader   Cause = "csv.second_header"
+	CSVTitle          Cause = "csv.title"         // rows
+	CSVSecondHeader   Cause = "csv.second_header" // declared
+	CSVWordsFirst     Cause = "csv.words_first"
 	CSVFooter         Cause = "csv.footer" // line or byte
 	CSVNotes          Cause = "csv.notes"  // line or byte
 	CSVNotUnicode     Cause = "csv.not_unicode"

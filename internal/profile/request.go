@@ -56,9 +56,11 @@ type CSVSettings struct {
 	Encoding  string `cbor:",omitempty"`
 	Separator byte   `cbor:",omitempty"`
 	Header    Header `cbor:",omitempty"`
+	// Units says whether a row of only words, between the header and typed values, is a second header.
+	Units Header `cbor:",omitempty"`
 }
 
-// Header says whether CSV files start with their columns' names.
+// Header says whether CSV files have a row that is no data, such as their columns' names.
 type Header uint8
 
 // The answers.
@@ -77,6 +79,9 @@ func (r Request) DigestAsOf(decoder int) [sha256.Size]byte {
 		decoder, r.Stats, r.Pages, r.Quantiles, r.Columns, r.JSONColumns, r.Sample, r.Format)
 	if csv := r.CSV; csv != nil {
 		text = fmt.Appendf(text, " csv %q %q %d %d", csv.Files, csv.Encoding, csv.Separator, csv.Header)
+		if csv.Units != HeaderUnknown {
+			text = fmt.Appendf(text, " units %d", csv.Units)
+		}
 	}
 	if r.Count {
 		text = append(text, " count"...)

@@ -19,11 +19,14 @@ func encode(layout Layout) []byte {
 	w.Text(layout.Dialect.DecimalMark)
 	w.Text(layout.Dialect.Encoding)
 	encodeFields(&w, layout.Fields)
-	if layout.statesMeaning() {
+	if layout.statesMeaning() || layout.Dialect.LateEscapes {
 		w.Len(int(layout.Calendar))
 		for f := range eachField(layout.Fields) {
 			w.Text(f.Meaning)
 		}
+	}
+	if layout.Dialect.LateEscapes {
+		w.Bool(true)
 	}
 	return slices.Clone(w) // without room to spare, since a lake may have many shapes
 }
@@ -60,7 +63,9 @@ func Decode(data []byte) (*Shape, error) {
 		for f := range eachField(layout.Fields) {
 			f.Meaning = r.Text()
 		}
-		if !layout.statesMeaning() {
+		hasLastPart := r.More()
+		layout.Dialect.LateEscapes = hasLastPart && r.Bool()
+		if !layout.Dialect.LateEscapes && (hasLastPart || !layout.statesMeaning()) {
 			r.Fail()
 		}
 	}

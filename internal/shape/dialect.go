@@ -3,6 +3,8 @@ package shape
 // Dialect is how a CSV file is written. An empty part means the file did not show it.
 type Dialect struct {
 	Separator, DecimalMark, Encoding string
+	// LateEscapes means that a backslash escapes a quote, which the file's first rows do not show.
+	LateEscapes bool
 }
 
 // Differences describes the parts in which two dialects are known to differ, as d has them and as other does.

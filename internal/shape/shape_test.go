@@ -113,7 +113,7 @@ func TestColumnKeyCovers(t *testing.T) {
 
 func TestCodec(t *testing.T) {
 	layout := orders(t)
-	layout.Unnamed, layout.Dialect = true, Dialect{";", ",", "UTF-16"}
+	layout.Unnamed, layout.Dialect = true, Dialect{Separator: ";", DecimalMark: ",", Encoding: "UTF-16"}
 	layout.Fields[0].Type.Annotation = "19"
 	encoded := New(layout).Encoded()
 	var pool Pool
@@ -131,6 +131,10 @@ func TestCodec(t *testing.T) {
 	}
 	if _, err := Decode(slices.Concat(encoded, []byte{0})); err == nil {
 		t.Error("a trailing byte is accepted")
+	}
+	layout.Dialect.LateEscapes = true
+	if s, err := Decode(New(layout).Encoded()); err != nil || !reflect.DeepEqual(s.Layout, layout) {
+		t.Errorf("with late escapes: got %+v, %v", s, err)
 	}
 }
 

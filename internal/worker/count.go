@@ -42,7 +42,7 @@ func (b *activeBatch) observe(ctx context.Context, useCache bool) error {
 func (b *activeBatch) forgetUncounted() (found bool) {
 	for i := range b.files {
 		f := &b.files[i]
-		if f.Shape == nil || f.Rows != profile.UnknownRows && !f.leftOutFooter() || !f.canBeCounted() {
+		if f.Shape == nil || f.Rows != profile.UnknownRows && !f.mayHaveLeftOutRow() || !f.canBeCounted() {
 			continue
 		}
 		if f.missedKey != "" {
@@ -59,13 +59,17 @@ func (b *activeBatch) forgetUncounted() (found bool) {
 	return found
 }
 
-// leftOutFooter reports whether a CSV file's last row was taken for a total. Counting may take it for a row.
-func (f *file) leftOutFooter() bool {
+// mayHaveLeftOutRow reports whether a CSV file's row was taken for a total or for units, which counting may
+// take for data. A title counts too, since a total's flaw is not recorded beside it.
+func (f *file) mayHaveLeftOutRow() bool {
 	var contents profile.Contents
 	if f.Shape.Format != shape.CSV || len(f.Notes) == 0 || wire.Unmarshal(f.Notes, &contents) != nil {
 		return false
 	}
-	return slices.ContainsFunc(contents.Flaws, func(flaw profile.Flaw) bool { return flaw.Cause == profile.CSVFooter })
+	return slices.ContainsFunc(contents.Flaws, func(flaw profile.Flaw) bool {
+		cause := flaw.Cause
+		return cause == profile.CSVFooter || cause == profile.CSVSecondHeader || cause == profile.CSVTitle
+	})
 }
 
 // canBeCounted reports whether reading the file would give a count that its footer, or a sample, cannot.

@@ -33,6 +33,8 @@ type plan struct {
 	terms    map[*node]terms
 	compared []*node
 	key      []int
+	// excused holds, for each side of a struct, the keys that the policy leaves out and that no shape lists.
+	excused map[*node][2][]string
 	// gaps says what is left out. Partial means that some of it was not meant to be, so the run cannot pass.
 	gaps    []finding.Gap
 	partial bool
@@ -49,10 +51,12 @@ type reading struct {
 	holds map[*node]bool
 	// decimalComma is for CSV whose numbers have a comma for their point.
 	decimalComma bool
+	// lateEscapes is for CSV whose shape says so.
+	lateEscapes bool
 }
 
 func newPlan(t *table, pair rules.Pair, sides [2]contents, waivers []policy.WaiverMatches) *plan {
-	p := &plan{table: t, sides: sides, waivers: waivers, terms: map[*node]terms{}}
+	p := &plan{table: t, sides: sides, waivers: waivers, terms: map[*node]terms{}, excused: map[*node][2][]string{}}
 	for side, contents := range sides {
 		p.readings[side], p.folders[side] = map[*shape.Shape]*reading{}, map[string]*node{}
 		for _, s := range contents.shapes {
@@ -81,7 +85,7 @@ func (p *plan) addShape(side int, s *shape.Shape, pair rules.Pair) {
 	top := func(s *shape.Shape) level { return level{container: shape.Struct, fields: s.Fields} }
 	fields := placer{p.table, side, s.Format}.place(&p.root, top(s), top(reference), c)
 	r := &reading{format: s.Format, fields: fields, holds: map[*node]bool{}}
-	r.decimalComma = s.Dialect.DecimalMark == ","
+	r.decimalComma, r.lateEscapes = s.Dialect.DecimalMark == ",", s.Dialect.LateEscapes
 	p.readings[side][readingKey(s)] = r
 }
 
@@ -96,9 +100,10 @@ func (p *plan) readingOf(side int, s *shape.Shape) *reading { return p.readings[
 
 // resolve finishes the plan, once the table has seen every pair.
 func (p *plan) resolve() {
+	p.followPolicyIntoKeys(&p.root)
 	p.choose(&p.root, &p.table.all)
 	p.doubtHeaders()
-	if p.sides[source].open && p.sides[target].holds(shape.JSON) {
+	if p.comparesOnlyCommonKeys() {
 		p.fallShort("", "the documents' top-level keys are data, so only the common ones were compared")
 	}
 	for _, n := range p.root.children {
@@ -134,7 +139,7 @@ func (p *plan) choose(parent, inTable *node) {
 		}
 		switch {
 		case p.table.isAmong(p.table.ignored, n):
-			p.gaps = append(p.gaps, gap(n.path, "the policy's rows.ignore names the column"))
+			p.gaps = append(p.gaps, gap(n.path, ignoredByPolicy))
 		case p.pairingVouchesFor(n):
 		case lacks(target):
 			p.leaveOut(source, parent, n)
@@ -142,6 +147,7 @@ func (p *plan) choose(parent, inTable *node) {
 		case lacks(source):
 			p.leaveOut(target, parent, n)
 		default:
+			n.spellBelow(parent)
 			p.agree(n, parent == &p.root, everywhere)
 		}
 	}
@@ -155,6 +161,9 @@ func (p *plan) agree(n *node, topLevel bool, inTable *node) {
 	}
 	agreed.emptyIsNull = topLevel && p.holdsCSV()
 	p.terms[n] = agreed
+	if agreed.as.Kind == shape.Struct {
+		p.followPolicyIntoKeys(n)
+	}
 	p.choose(n, inTable)
 }
 
@@ -184,7 +193,10 @@ func (p *plan) picks(side int, r *reading) (picks []column.Pick) {
 	if r.format == shape.JSON && p.sides[side].open {
 		for _, n := range p.compared {
 			r.holds[n] = true
-			picks = append(picks, p.textPick(side, n))
+			picks = append(picks, p.textPick(side, r.format, n))
+		}
+		if len(picks) > 0 && !p.comparesOnlyCommonKeys() {
+			picks[0].ClosedRow = p.otherKeys(side, &p.root)
 		}
 		return picks
 	}
@@ -193,8 +205,8 @@ func (p *plan) picks(side int, r *reading) (picks []column.Pick) {
 		// A query would take a key from its folder, where the file gives it no type.
 		r.holds[f.node] = r.format.Text() || f.Type.Kind != shape.Null
 		if isCompared && r.format.Text() {
-			pick := p.textPick(side, f.node)
-			pick.Index, pick.Name, pick.DecimalComma = i, f.Name, r.decimalComma
+			pick := p.textPick(side, r.format, f.node)
+			pick.Index, pick.Name, pick.DecimalComma, pick.LateEscapes = i, f.Name, r.decimalComma, r.lateEscapes
 			picks = append(picks, pick)
 		}
 	}
@@ -227,14 +239,17 @@ func (p *plan) typedPicks(side int, fields []placed) (picks []column.Pick) {
 }
 
 // textPick asks for a column in the nesting and the types that the sides agreed on.
-func (p *plan) textPick(side int, n *node) column.Pick {
+func (p *plan) textPick(side int, format shape.Format, n *node) column.Pick {
 	agreed := p.terms[n]
 	pick := column.Pick{Name: cmp.Or(n.names[side], n.names[1-side]), Type: agreed.as, Common: n.common}
 	pick.Cut = agreed.cut
 	pick.EmptyIsNull = agreed.emptyIsNull && column.ClassOf(agreed.as) == column.Strings
+	if agreed.as.Kind == shape.Struct && (format != shape.JSON || !n.listsJSONKeys(side)) {
+		pick.Closed = p.otherKeys(side, n)
+	}
 	for _, child := range n.children {
 		if _, isCompared := p.terms[child]; isCompared && child.container == agreed.as.Kind {
-			field := p.textPick(side, child)
+			field := p.textPick(side, format, child)
 			if agreed.as.Kind != shape.Struct {
 				field.Index, _ = strconv.Atoi(child.common)
 			}
@@ -251,7 +266,7 @@ func (p *plan) constants(side int, in *profile.Partition, s *shape.Shape) (const
 		n := p.folders[side][key.Name]
 		_, isCompared := p.terms[n]
 		if isCompared && !r.holds[n] && !key.Null && !strings.EqualFold(key.Value, "null") {
-			hash := digest.OfText(p.textPick(side, n), key.Value)
+			hash := digest.OfText(p.textPick(side, r.format, n), key.Value)
 			constants = append(constants, protocol.Constant{Column: slices.Index(p.compared, n), Hash: hash})
 		}
 	}

@@ -65,7 +65,11 @@ func (t *table) isAmong(columns map[shape.ColumnKey][]*policy.Column, n *node) b
 	if n.has(source) {
 		side = source
 	}
-	found := columns[t.commonKey(side, n.path)]
+	return t.hasKey(columns, t.commonKey(side, n.path))
+}
+
+func (t *table) hasKey(columns map[shape.ColumnKey][]*policy.Column, key shape.ColumnKey) bool {
+	found := columns[key]
 	for _, column := range found {
 		t.named[column] = true
 	}

@@ -41,6 +41,7 @@ func TestWhichLinesOfCSVAreRows(t *testing.T) {
 	for _, c := range []struct{ name, policy, source, target, want, says string }{
 		{"a total is lost", "", firms + total, firms, "fail -1 +0 []", "partition.rows"},
 		{"with counts off too", "rules: {partition.rows: off}", firms + total, firms, "fail -1 +0 []", ""},
+		{"below a title", "", "Sales\n" + firms + total, firms, "fail -1 +0 [] without ", "partition.rows"},
 		{"a total moves up", "", firms + total, "name,city,v\n" + total + "BP,x,2\nEni,z,4\n", "pass", "(3 rows)"},
 		{"notes are none", "", firms + "\nSee over\n", firms, "pass without ", "warn csv.dialect"},
 		{"a first row may be one", "", "a" + words, "z" + words, "incomplete without ", "csv.header"},
@@ -96,5 +97,84 @@ func TestRowsKeepTheirNumbersInFilesThatSeveralCoresRead(t *testing.T) {
 	const want = "[1099 2199 3299 4399 5499 1099 2199 3299 4399 5499]"
 	if !strings.HasPrefix(gist(run), "fail -5 +5 [amount]") || fmt.Sprint(numbers) != want {
 		t.Errorf("%s, in the rows %d", gist(run), numbers)
+	}
+}
+
+func TestARowOfWordsUnderTheHeaderIsNotLeftOutUnseen(t *testing.T) {
+	const header, rows = "name,qty,price\n", "bob,2,3\neve,4,5\n"
+	const words, units, rare = "alice,unknown,TBD\n", ",(kg),EUR/m²\n", ",firkins,groats\n"
+	const anyType = "waivers: [{rule: type.changed}]\n"
+	for _, c := range []struct{ name, policy, source, target, want, says string }{
+		{"data is lost", anyType, header + words, header, "fail -1 +0 []", "csv.units"},
+		{"data is kept", "", header + words, header + words, "pass", "counted as data"},
+		{"it is declared data", "csv: {units: false}", header + units, header, "fail -1 +0 []", "partition.rows"},
+		{"known units are none", "", header + units, header, "pass without ", "That is a guess"},
+		{"below a title too", "", "Sales\n" + header + units, header, "pass without  without ", "That is a guess"},
+		{"others may be data", "", header + rare, header, "fail -1 +0 []", "csv.units"},
+		{"they are declared", "csv: {units: true}", header + rare, header, "pass without ", "a second header"},
+	} {
+		r := sweeptest.New(t)
+		r.Put("source/f.csv", []byte(c.source+rows))
+		r.Put("target/f.csv", []byte(c.target+rows))
+		run := sweep(r, c.policy)
+		said := fmt.Sprint(sweeptest.Gist(run), run.NotChecked)
+		for _, f := range run.Findings {
+			said += f.Message
+		}
+		warnsRightly := strings.Contains(said, "csv.dialect") != strings.HasPrefix(c.policy, "csv")
+		if gist(run) != c.want || !strings.Contains(said, c.says) || !warnsRightly {
+			t.Errorf("%s: got %q, want %q and %q in %s", c.name, gist(run), c.want, c.says, said)
+		}
+	}
+}
+
+func TestEscapesCountWhereverTheFirstOneLies(t *testing.T) {
+	padding := strings.Repeat("x", 2000)
+	for _, c := range []struct {
+		name, separator, cell string
+		before                int
+	}{
+		{"f.csv", ",", `say \"hi\", ok`, 1100},
+		{"f.csv", ",", `5\", wide`, 110},
+		{"f.csv", ",", `5\"`, 1100},
+		{"f.tsv", "\t", `say \"hi\"`, 300},
+	} {
+		source, target := []byte("id"+c.separator+"s\n"), []byte(nil)
+		for id := range c.before + 1 {
+			cell := `C:\\` + padding
+			if id == c.before {
+				cell = c.cell
+			}
+			source = fmt.Appendf(source, "%d%s\"%s\"\n", id, c.separator, cell)
+			target = fmt.Appendf(target, `{"id":%d,"s":"%s"}`+"\n", id, cell)
+		}
+		r := sweeptest.New(t)
+		r.Put("source/"+c.name, source)
+		r.Put("target/f.json", target)
+		if run := sweep(r, ""); gist(run) != "pass" {
+			t.Errorf("%s after %d rows of %s: %s", c.cell, c.before, c.name, sweeptest.Gist(run))
+		}
+	}
+}
+
+func TestHalvesOfSurrogatePairsStayApart(t *testing.T) {
+	const mixed = "\n" + `{"x":1}`
+	for _, c := range []struct{ source, target, want string }{
+		{`{"x":"a\ud83d"}`, `{"x":"a\ud83e"}`, "fail"},
+		{`{"x":"a\ud83d"}`, `{"x":"a\ufffd"}`, "fail"},
+		{`{"x":"a\ud83d"}`, `{"x":"\u0061\uD83D"}`, "pass"},
+		{`{"x":"\ud83d\ud83d\ude00"}`, `{"x":"\ud83d😀"}`, "pass"},
+		{`{"x":["\ud83d"]}` + mixed, `{"x":["\ud83e"]}` + mixed, "fail"},
+		{`{"x":{"a":"\ud83d","b":[1.50,null]}}` + mixed, `{"x":{"b":[1.5, null], "a":"\uD83D"}}` + mixed, "pass"},
+		{`{"i":1,"\ud83d":1}`, `{"i":1,"\ud83e":1}`, "fail"},
+		{`{"i":1,"\ud83d":1}`, `{"i":1,"\ud83d":2}`, "fail"},
+		{`{"i":1,"\ud83d":1}`, `{"i":1,"\uD83D":1}`, "pass"},
+	} {
+		r := sweeptest.New(t)
+		r.Put("source/f.json", []byte(c.source))
+		r.Put("target/f.json", []byte(c.target))
+		if run := sweep(r, ""); run.Verdict.String() != c.want {
+			t.Errorf("%s against %s: got %s, want %s", c.source, c.target, sweeptest.Gist(run), c.want)
+		}
 	}
 }

@@ -16,6 +16,8 @@ type node struct {
 	path string
 	// names holds each side's last part of that.
 	names [2]string
+	// paths holds each side's whole spelling, once the node is known to be compared.
+	paths [2]string
 	types [2][]storedType
 	// inFolders marks each side on which it is a partition key.
 	inFolders [2]bool

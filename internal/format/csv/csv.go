@@ -22,18 +22,20 @@ type Options struct {
 	Suggested byte
 	// Sample is how many rows to read, or profile.SampleAll.
 	Sample int
-	// KeepsTotals takes a last row of the table's full width for data, though it looks like a total.
-	KeepsTotals bool
+	// CountsRows takes a row of the table's full width for data, though it may be a total or a second header.
+	CountsRows bool
+	// LateEscapes is for a second reading, after ErrLateEscapes.
+	LateEscapes bool
 
 	// These are what a policy settled. Each is told from the text if it is zero.
-	separator byte
-	header    profile.Header
-	encoding  *textfile.Encoding
+	separator     byte
+	header, units profile.Header
+	encoding      *textfile.Encoding
 }
 
 // Settle takes on a policy's settings, and has the text decoded if they name an encoding.
 func (o *Options) Settle(t *stream.Text, settings *profile.CSVSettings) error {
-	o.separator, o.header = settings.Separator, settings.Header
+	o.separator, o.header, o.units = settings.Separator, settings.Header, settings.Units
 	if settings.Encoding == "" {
 		return nil
 	}
@@ -80,9 +82,8 @@ func open(t *stream.Text, options Options) (r *reader, text []byte, last bool, e
 	if err := o.validate(text, last); err != nil {
 		return nil, nil, false, err
 	}
-	h := o.heading(options.header)
-	r = &reader{table: newTable(&o, h), text: t, start: o.dataStart(h)}
-	r.keepsTotals = options.KeepsTotals
+	h := o.heading(options)
+	r = &reader{table: newTable(&o, h, options), text: t, start: o.dataStart(h)}
 	r.encoding = cmp.Or(options.encoding, textfile.UTF8)
 	if t.UTF16 {
 		r.encoding = textfile.UTF16LE
@@ -124,6 +125,14 @@ func (t *table) eachRow(s *splitter, where locator, visit func(*row) error) erro
 	s.tableUntil = 0
 	for s.pauseAt == 0 || s.at != s.pauseAt {
 		found := s.nextOrNulls()
+		needsEscapes, sure := t.needsEscapes(s, found)
+		if needsEscapes && sure {
+			return ErrLateEscapes
+		}
+		if needsEscapes {
+			s.rewind(found)
+			return nil
+		}
 		if s.doubtsQuotes(found) {
 			if !s.last && len(s.text)-s.row.start < quoteWindow {
 				s.rewind(found)

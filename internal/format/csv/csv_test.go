@@ -90,10 +90,10 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 
 func TestDialect(t *testing.T) {
 	for text, want := range map[string]string{
-		"a,b\n1,2.5\n":        "{, . UTF-8}",
-		"a;b\n\xe9;2,5\n":     "{; , Windows-1252}",
-		"a;b\nx;1,234\n":      "{;  UTF-8}",
-		"\xff\xfea\x00\n\x00": "{  UTF-16}",
+		"a,b\n1,2.5\n":        "{, . UTF-8 false}",
+		"a;b\n\xe9;2,5\n":     "{; , Windows-1252 false}",
+		"a;b\nx;1,234\n":      "{;  UTF-8 false}",
+		"\xff\xfea\x00\n\x00": "{  UTF-16 false}",
 	} {
 		if p, err := read(text, 10); err != nil || fmt.Sprint(p.Shape.Dialect) != want {
 			t.Errorf("%q: got %v, %v; want %s", text, p.Shape, err, want)

@@ -13,13 +13,18 @@ type heading struct {
 	header *row
 	// title and units count the rows above and below it that are not data.
 	title, units int
+	// mayBeUnits means that the first row of data could be a second header instead.
+	mayBeUnits bool
 }
 
 // heading finds the header, and what stands around it. A policy may have declared whether there is one.
-func (o *opening) heading(declared profile.Header) heading {
+func (o *opening) heading(options Options) heading {
+	declared := options.header
 	i, found := o.firstFullRow()
 	if declared == profile.HeaderPresent || declared == profile.HeaderUnknown && found && o.isHeader(i) {
-		return heading{header: &o.rows[i], title: i, units: o.unitsBelow(i)}
+		h := heading{header: &o.rows[i], title: i}
+		h.units, h.mayBeUnits = o.unitsBelow(i, options)
+		return h
 	}
 	title := 0
 	for title < min(len(o.rows)-1, maxTitleRows) && len(o.rows[title].cells) == 1 && o.cells > 1 {
@@ -126,15 +131,4 @@ func (o *opening) isHeader(i int) bool {
 func cannotBeName(cell []byte) bool {
 	class, _ := classify(cell)
 	return class == boolean || class == float || class == timestamp || class == integer && len(cell) != len("2006")
-}
-
-// unitsBelow is 1 if the row under the header is a second header, such as units. Such a row
-// has only text: above several typed columns, or above one while its other cells are blank.
-func (o *opening) unitsBelow(header int) int {
-	if i := header + 1; i+1 < len(o.rows) && o.rows[i].typedCells() == 0 {
-		if typed, named := o.typedColumns(i); named > 1 || named == 1 && typed > 1 && o.rows[i].filled() == 1 {
-			return 1
-		}
-	}
-	return 0
 }

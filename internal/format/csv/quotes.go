@@ -16,7 +16,7 @@ func (s *splitter) settleQuotes() {
 	if s.separator != '\t' || s.plainQuotes || bytes.IndexByte(s.text[s.at:], '"') < 0 {
 		return
 	}
-	if !quotesPair(*s) {
+	if !quotesPair(*s) && !pairsWithEscapes(*s) {
 		cells, _ := evenLines(*s)
 		s.plainQuotes = cells > 1
 	}

@@ -116,7 +116,7 @@ func syntaxesWith(text []byte, last bool, separator byte, hasEscapedQuote bool) 
 
 // sniff finds the syntax that reads a text best.
 func sniff(text []byte, last bool, options Options) (best opening) {
-	hasEscapedQuote := bytes.Contains(text, []byte(`\"`))
+	hasEscapedQuote := bytes.Contains(text, escapedQuote)
 	for _, separator := range separatorsToTry(text, options) {
 		for _, with := range syntaxesWith(text, last, separator, hasEscapedQuote) {
 			o := readOpening(text, last, with)
@@ -126,9 +126,14 @@ func sniff(text []byte, last bool, options Options) (best opening) {
 		}
 	}
 	// The first rows may have had no quote within quotes.
-	if !best.backslashEscapes && hasEscapedQuote {
+	best.mayEscape = !best.backslashEscapes
+	if best.mayEscape && hasEscapedQuote {
 		withEscapes := countMisquoted(text, last, syntax{separator: best.separator, backslashEscapes: true})
-		best.backslashEscapes = withEscapes < countMisquoted(text, last, best.syntax)
+		without := countMisquoted(text, last, best.syntax)
+		best.backslashEscapes, best.mayEscape = withEscapes < without, withEscapes == without
+	}
+	if options.LateEscapes {
+		best.backslashEscapes, best.mayEscape = true, false
 	}
 	if len(best.rows) == 0 && options.header == profile.HeaderAbsent {
 		best.takeNulls(text, last)

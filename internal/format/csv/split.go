@@ -7,6 +7,8 @@ type syntax struct {
 	separator byte
 	// backslashEscapes means that a quote within quotes is \", as Spark writes it.
 	backslashEscapes bool
+	// mayEscape means that the file's opening showed neither that nor the opposite.
+	mayEscape bool
 	// plainQuotes means that a quote is text like any other.
 	plainQuotes bool
 }

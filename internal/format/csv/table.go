@@ -30,8 +30,8 @@ type table struct {
 	encoding *textfile.Encoding
 	// notUnicode means that some row or name should have been UTF-8, and was not.
 	notUnicode bool
-	// keepsTotals is Options.KeepsTotals.
-	keepsTotals bool
+	// keepsTotals is Options.CountsRows, and lateEscapes is Options.LateEscapes.
+	keepsTotals, lateEscapes bool
 	// ended means that the table's footer has been met.
 	ended bool
 	// nonconforming means that it has a flaw of that rule.
@@ -39,8 +39,9 @@ type table struct {
 	profile       profile.Profile
 }
 
-func newTable(o *opening, h heading) *table {
+func newTable(o *opening, h heading, options Options) *table {
 	t := &table{syntax: o.syntax, minCells: o.cells, columns: make([]column, o.cells)}
+	t.keepsTotals, t.lateEscapes = options.CountsRows, options.LateEscapes
 	if h.header != nil {
 		t.minCells = h.header.width()
 		t.columns = make([]column, len(h.header.cells))
@@ -52,8 +53,19 @@ func newTable(o *opening, h heading) *table {
 	t.firstColumnTyped = first[integer]+first[float]+first[date]+first[timestamp] >= max(first[text], 1)
 	if h.title > 0 {
 		t.addFlaw(finding.CSVDialect, profile.CSVTitle, profile.Numbers{"rows": int64(h.title)})
-	} else if h.units > 0 {
-		t.addFlaw(finding.CSVDialect, profile.CSVSecondHeader, nil)
+	}
+	if h.units > 0 {
+		flaw := profile.Flaw{Rule: finding.CSVDialect, Cause: profile.CSVSecondHeader}
+		if options.units == profile.HeaderPresent {
+			flaw.Numbers = profile.Numbers{"declared": 1}
+		}
+		if h.title > 0 {
+			flaw.To = "a second header" // Else it would be taken for the title's flaw again.
+		}
+		t.profile.AddFlaw(flaw)
+	}
+	if h.mayBeUnits {
+		t.profile.AddFlaw(profile.Flaw{Rule: finding.CSVDialect, To: "words first", Cause: profile.CSVWordsFirst})
 	}
 	return t
 }
@@ -161,7 +173,7 @@ func (t *table) finish(whole bool) profile.Profile {
 }
 
 func (t *table) dialect(numbers spelling) shape.Dialect {
-	dialect := shape.Dialect{Encoding: t.encoding.Name}
+	dialect := shape.Dialect{Encoding: t.encoding.Name, LateEscapes: t.lateEscapes}
 	if t.notUnicode {
 		dialect.Encoding = textfile.Windows1252.Name
 	}

@@ -2,6 +2,7 @@ package csv
 
 import (
 	"bytes"
+	"errors"
 	"math"
 	"regexp"
 	"unicode/utf8"
@@ -9,16 +10,18 @@ import (
 	values "lakesweep/internal/column"
 	"lakesweep/internal/format/jsondoc"
 	"lakesweep/internal/format/text/stream"
+	"lakesweep/internal/profile"
 	"lakesweep/internal/textfile"
 )
 
 // ReadRows reads the rows of a text. They are the rows that Read counts.
 func ReadRows(t *stream.Text, options Options, picks []values.Pick, crew values.Crew, consume values.Consumer) error {
+	options.LateEscapes = len(picks) > 0 && picks[0].LateEscapes
 	whole, _, _, err := open(t, options)
 	if err != nil {
 		return err
 	}
-	return whole.inPieces(crew, math.MaxInt64, func(p *pieceReader) error {
+	err = whole.inPieces(crew, math.MaxInt64, func(p *pieceReader) error {
 		p.early, p.late = &keptRows{}, &keptRows{}
 		r, own := &rowReader{pieceReader: p, columns: make([]pickedColumn, len(picks))}, p.first.blank()
 		r.builder.Columns = make([]values.Vector, len(picks))
@@ -30,6 +33,11 @@ func ReadRows(t *stream.Text, options Options, picks []values.Pick, crew values.
 			return p.lane.Run(r)
 		})
 	})
+	if errors.Is(err, ErrLateEscapes) {
+		// Rows have been handed over already, so it is too late to start again.
+		return profile.Unsupported.Errorf("%v", err)
+	}
+	return err
 }
 
 // rowReader takes the values out of the rows that its pieceReader finds.

@@ -1,7 +1,6 @@
 package jsondoc
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 
@@ -181,7 +180,7 @@ func (t *tree) reset(n *node, p *jsonpaths.Path) *node {
 func (n *node) name() string {
 	name := n.key[1 : len(n.key)-1]
 	if strings.Contains(name, `\`) {
-		_ = json.Unmarshal([]byte(n.key), &name) // The scanner has checked its escapes.
+		return string(asName(appendUnescaped(nil, []byte(name))))
 	}
 	return name
 }

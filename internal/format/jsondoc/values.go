@@ -3,6 +3,7 @@ package jsondoc
 import (
 	"bytes"
 	"errors"
+	"slices"
 	"strings"
 	"unsafe"
 
@@ -20,6 +21,9 @@ func ReadRows(t *stream.Text, picks []column.Pick, crew column.Crew, consume col
 	return inPieces(t, crew, whole, func(p *pieceFramer) error {
 		p.keepsDocuments = true
 		row := &column.Pick{Type: shape.Type{Kind: shape.Struct}, Fields: picks}
+		if len(picks) > 0 {
+			row.Closed = picks[0].ClosedRow
+		}
 		r := &rowReader{pieceFramer: p, row: NewValues(row)}
 		return consume(func(visit func(*column.Batch) error) error {
 			r.builder.Columns, r.builder.Visit = r.row.Vector.Fields, visit
@@ -98,6 +102,9 @@ func newTarget(v *column.Vector, pick *column.Pick) target {
 	for i := range pick.Fields {
 		t.fields = append(t.fields, newTarget(&v.Fields[i], &pick.Fields[i]))
 		t.byName[strings.ToLower(pick.Fields[i].Name)] = i
+		if pick.Closed != nil {
+			t.byName[shape.Fold(pick.Fields[i].Name)] = i
+		}
 	}
 	for i := range pick.Fields {
 		t.byName[pick.Fields[i].Name] = i
@@ -112,6 +119,11 @@ func (v *Values) addRow(document []byte, number int64) error {
 		return profile.Unsupported.Errorf("its document number %d is no object, so it has no columns", number)
 	}
 	v.text = document
+	if v.hasStrayKey(&v.root, 0) {
+		const format = "its document number %d has a value under a key that is no column of the other side; " +
+			"copy it, or name it in the policy's rows.ignore"
+		return profile.Unsupported.Errorf(format, number)
+	}
 	v.members(&v.root, 0)
 	if v.err != nil {
 		return profile.Unsupported.Errorf("in its document number %d, %v, so its value is in doubt", number, v.err)
@@ -146,7 +158,7 @@ func (w *walker) value(t *target, i int) int {
 	case first == 'n':
 		v.AddSlot(column.Null)
 		return i + len("null")
-	case first == '{' && kind == shape.Struct:
+	case first == '{' && kind == shape.Struct && !w.hasStrayKey(t, i):
 		v.AddSlot(column.Value)
 		return w.members(t, i)
 	case first == '{' && kind == shape.Map, first == '[' && kind == shape.List:
@@ -174,6 +186,24 @@ func (w *walker) value(t *target, i int) int {
 	v.AppendBytes(text)
 	return end
 }
+
+// hasStrayKey reports whether the object at i has a value that a closed struct would lose unseen.
+func (w *walker) hasStrayKey(t *target, i int) bool {
+	if t.Closed == nil {
+		return false
+	}
+	for i = w.next(i + 1); w.text[i] != '}'; i = w.next(w.skip(i)) {
+		var key []byte
+		key, i = w.unquote(i)
+		i = w.next(i)
+		if w.text[i] != 'n' && t.placeOf(key, 0) < 0 && !slices.Contains(t.Closed.Folded, foldKey(key)) {
+			return true
+		}
+	}
+	return false
+}
+
+func foldKey(key []byte) string { return shape.Fold(string(asName(key))) }
 
 // members adds one slot to each of a struct's fields. A key that is absent is null.
 func (w *walker) members(t *target, i int) int {
@@ -209,9 +239,13 @@ func (t *target) placeOf(key []byte, likely int) int {
 	if likely < len(t.fields) && t.fields[likely].Name == string(key) {
 		return likely
 	}
+	key = asName(key)
 	place, found := t.byName[string(key)]
 	if !found {
 		place, found = t.byName[string(bytes.ToLower(key))]
+	}
+	if !found && t.Closed != nil {
+		place, found = t.byName[foldKey(key)]
 	}
 	if !found {
 		return -1

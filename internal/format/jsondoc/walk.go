@@ -84,7 +84,7 @@ func appendUnescaped(out, text []byte) []byte {
 				r, text = both, text[len(`\u0000`):]
 			}
 		}
-		out = utf8.AppendRune(out, r)
+		out = appendCodePoint(out, r)
 	}
 }
 
@@ -103,11 +103,14 @@ func compact(value []byte) []byte {
 
 // canonical spells a value with sorted keys, no spaces, and no zeros at the end of a fraction.
 func canonical(value []byte) []byte {
+	if !isUnicode(value) {
+		spelled, _ := (&walker{text: value}).spellExactly(0)
+		return []byte(spelled)
+	}
 	decoder := json.NewDecoder(bytes.NewReader(value))
 	decoder.UseNumber()
 	var tree any
-	// Decoding would make one character of all bytes that are not UTF-8.
-	if err := decoder.Decode(&tree); err != nil || !utf8.Valid(value) {
+	if err := decoder.Decode(&tree); err != nil {
 		return value
 	}
 	text, err := json.Marshal(trimFractions(tree))

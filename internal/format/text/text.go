@@ -4,6 +4,7 @@ package text
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -21,7 +22,15 @@ import (
 var jsonShape = shape.New(shape.Layout{Format: shape.JSON})
 
 // Read profiles a file that is not Parquet, ORC or Avro, or says why it cannot.
-func Read(f *input.File, pool *shape.Pool, req profile.Request) (p profile.Profile, err error) {
+func Read(f *input.File, pool *shape.Pool, req profile.Request) (profile.Profile, error) {
+	p, err := readOnce(f, pool, req, false)
+	if errors.Is(err, csv.ErrLateEscapes) {
+		return readOnce(f, pool, req, true)
+	}
+	return p, err
+}
+
+func readOnce(f *input.File, pool *shape.Pool, req profile.Request, lateEscapes bool) (p profile.Profile, err error) {
 	t, err := stream.Open(f)
 	if err != nil {
 		return p, err
@@ -34,6 +43,7 @@ func Read(f *input.File, pool *shape.Pool, req profile.Request) (p profile.Profi
 		p, err = jsondoc.Read(t, options.Sample)
 		p.Shape = jsonShape
 	case format == shape.CSV:
+		options.LateEscapes = lateEscapes
 		p, err = csv.Read(t, options)
 	default:
 		p.Shape = shape.Blank
@@ -74,7 +84,7 @@ func recognise(t *stream.Text, name string, req profile.Request) (shape.Format, 
 	options := csv.Options{Suggested: separator, Sample: cmp.Or(req.Sample, profile.DefaultSample)}
 	if req.Count {
 		// A cutover must miss no row, and a company may be called Total.
-		options.Sample, options.KeepsTotals = profile.SampleAll, true
+		options.Sample, options.CountsRows = profile.SampleAll, true
 	}
 	head, last, err := t.Head()
 	isJSON := jsondoc.Sniff(head) || format == shape.JSON && mayBeJSON(head)

@@ -64,6 +64,35 @@ func (a *Audit) SeePath(table string, side Side, path string) {
 	}
 }
 
+// SeeUnlisted takes note of the places in a text's fields that may hold keys which no shape lists:
+// the strings of CSV, and JSON's maps and unions. An entry about what lies within one may be right.
+func (a *Audit) SeeUnlisted(table string, side Side, format shape.Format, fields []shape.Field) {
+	if names := a.mapping.In(table); names != nil && format.Text() {
+		a.seeUnlisted(names, side, format, "", shape.Field{Type: shape.Type{Kind: shape.Struct}, Fields: fields})
+	}
+}
+
+func (a *Audit) seeUnlisted(n *Names, side Side, format shape.Format, path string, f shape.Field) {
+	kind := f.Type.Kind
+	if kind == shape.Map || kind == shape.Union || kind == shape.String && format == shape.CSV {
+		a.matchWithin(n, side, shape.KeyOf(path))
+		return
+	}
+	for i, field := range f.Fields {
+		a.seeUnlisted(n, side, format, shape.Child(path, kind, i, field.Name), field)
+	}
+}
+
+func (a *Audit) matchWithin(n *Names, side Side, parent shape.ColumnKey) {
+	for _, s := range n.scopes {
+		for _, e := range slices.Concat(s.own.Columns, s.own.Dropped, s.own.Added) {
+			if path := [...]string{e.From, e.To}[side]; parent.Covers(shape.KeyOf(path)) {
+				a.match(n, side, path)
+			}
+		}
+	}
+}
+
 func (a *Audit) seeFields(n *Names, side Side, parent string, container shape.Kind, fields []shape.Field) error {
 	byKey := map[shape.ColumnKey]string{}
 	for i := range fields {

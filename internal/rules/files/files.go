@@ -42,9 +42,15 @@ func Inspect(log *rules.Log, p *profile.Partition, checks ...Wording) {
 }
 
 // mattersInSource is true of a guessed encoding, since the names that the target is held to depend
-// on it. So it is of notes, which may be rows, and of a file that its table's log misstates.
+// on it. So it is of a guess at which lines are rows, and of a file that its table's log misstates.
 func mattersInSource(flaw profile.Flaw) bool {
-	return flaw.Cause == profile.CSVNotUnicode || flaw.Cause == profile.CSVNotes || flaw.Rule == finding.TableLog
+	switch flaw.Cause {
+	case profile.CSVNotUnicode, profile.CSVNotes, profile.CSVWordsFirst:
+		return true
+	case profile.CSVSecondHeader:
+		return flaw.Numbers["declared"] == 0
+	}
+	return flaw.Rule == finding.TableLog
 }
 
 // logCoverage logs what was and was not checked in one file.

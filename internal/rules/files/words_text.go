@@ -19,12 +19,21 @@ func placeInText(f profile.Flaw) string {
 
 func csvFlaw(f profile.Flaw) (message, advice string) {
 	const saveWhole = "Save the file with one header, and with every cell in every row."
+	const declareUnits = "Put `csv: {units: false}` in the policy if the row is data, and `csv: {units: true}` if not."
 	switch f.Cause {
 	case profile.CSVTitle:
 		message = fmt.Sprintf("Its table starts below a title of %s, which a reader takes for the header or for data.",
 			words.Count(f.Numbers["rows"], "row"))
 	case profile.CSVSecondHeader:
 		message = "It has a second header row, such as units, which a reader takes for data."
+		if f.Numbers["declared"] == 0 {
+			message += " That is a guess, and the row was left out. The policy's csv.units says which it is."
+			advice = declareUnits
+		}
+	case profile.CSVWordsFirst:
+		message = "The row under its header has only words, above columns of numbers, dates or booleans. " +
+			"It was counted as data, but may be units. The policy's csv.units says which it is."
+		advice = declareUnits
 	case profile.CSVFooter:
 		message = fmt.Sprintf("The row at %s is a total or a footer, which a reader takes for data.", placeInText(f))
 	case profile.CSVNotes:

@@ -127,12 +127,15 @@ func (c *collector) auditTable(audit *mapping.Audit, pair *evidence.TablePair) e
 			for _, g := range p.Groups {
 				if !seen[g.Shape] {
 					seen[g.Shape], siblings = true, append(siblings, g.Shape.Fields)
+					audit.SeeUnlisted(pair.Name, mapping.Sides[side], g.Shape.Format, g.Shape.Fields)
 				}
 			}
 		}
 		for column, docs := range jsondrift.ByColumn(c.request.Settings(), table.Partitions) {
 			if column == "" {
-				siblings = append(siblings, docs.Fields())
+				fields := docs.Fields()
+				siblings = append(siblings, fields)
+				audit.SeeUnlisted(pair.Name, mapping.Sides[side], shape.JSON, fields)
 			} else {
 				docs.Root.Walk(column, func(path string) bool {
 					audit.SeePath(pair.Name, mapping.Sides[side], path)
