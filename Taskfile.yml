@@ -84,6 +84,10 @@ tasks:
     desc: Measure the false alarms and the catches of the nightly rules on simulated tables
     cmd: go run ./tools/nights {{.CLI_ARGS}}
 
+  fuzz:
+    desc: Fuzz each target under a cap on memory (-- TIME PATTERN; five minutes each by default)
+    cmd: tools/fuzz.sh {{.CLI_ARGS}}
+
   govulncheck:
     desc: Look for known vulnerabilities in what the programs call
-    cmd: go run golang.org/x/vuln/cmd/govulncheck@v1.10.0 ./cmd/...
+    cmd: go run golang.org/x/vuln/cmd/govulncheck@v1.10.0 {{.CLI_ARGS}} ./cmd/...

@@ -26,7 +26,7 @@ type slot struct {
 	group   [1]profile.Group
 }
 
-const slabSize = 512
+const slabSize = 1024
 
 var pathSeed = maphash.MakeSeed()
 

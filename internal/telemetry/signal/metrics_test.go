@@ -2,6 +2,7 @@ package signal
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"testing"
 
@@ -16,7 +17,7 @@ func TestTablesPastTheLimitAreSummed(t *testing.T) {
 	tables[len(tables)-1].FailingFiles = 1
 	named := namedTables(tables)
 	rest := outcome.Table{Name: otherTables, Partitions: 100, Files: 200}
-	if len(named) != maxTables+1 || named[0].Name != "t1049" || named[maxTables] != rest {
+	if len(named) != maxTables+1 || named[0].Name != "t1049" || !reflect.DeepEqual(named[maxTables], rest) {
 		t.Errorf("%d tables, from %v to %v", len(named), named[0], named[len(named)-1])
 	}
 }
