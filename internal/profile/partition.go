@@ -32,7 +32,8 @@ type Partition struct {
 	// InRunFolder is nil unless Path has folders that are no part of the partition's name.
 	InRunFolder *partition.Folded
 
-	// rare is nil for most partitions, of which there may be millions. Copies share it, so it is replaced and never changed.
+	// rare is nil for most partitions, of which there may be millions.
+	// Copies share it, so it is replaced and never changed.
 	rare *rareParts
 }
 
@@ -69,7 +70,8 @@ type Records interface {
 	CompareNames(a, b NameRef) int
 }
 
-// NameRef is where a partition's Records keep a file's name. The names themselves would be a fifth of a large run's memory.
+// NameRef is where a partition's Records keep a file's name.
+// The names themselves would be a fifth of a large run's memory.
 type NameRef int64
 
 // Files implements Records for files that are in memory.

@@ -77,7 +77,8 @@ func TestAWaiverOfADayLeavesItsMonthsShape(t *testing.T) {
 	r := sweeptest.New(t)
 	r.PutParquet("source/month=2026-03/f", "id int64; n int64")
 	r.PutParquet("target/month=2026-03/f", "id int64")
-	for where, want := range map[string]finding.Verdict{"time=2026-03-01": finding.Failed, "time=2026": finding.Passed} {
+	verdicts := map[string]finding.Verdict{"time=2026-03-01": finding.Failed, "time=2026": finding.Passed}
+	for where, want := range verdicts {
 		policy := sweeptest.WithPolicy("waivers: [{rule: column.dropped, where: " + where + "}]")
 		if run := r.Sweep(sweeptest.Cutover, policy); run.Verdict != want {
 			t.Errorf("%s: %q", where, sweeptest.Gist(run))

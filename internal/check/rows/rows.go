@@ -186,7 +186,9 @@ func (c *comparison) take(d *protocol.Difference, fileAt func(int) protocol.Foun
 
 // blame names the target's files that hold differing rows or, if rows were only lost, its partitions.
 func (c *comparison) blame(difference *finding.RowDifference, atFault map[*profile.Partition]rules.FileSet) {
-	changes := []finding.Change{{Rule: finding.RowsDiffer, Rows: difference, CriticalDoubt: c.criticalDoubt(difference)}}
+	changes := []finding.Change{{
+		Rule: finding.RowsDiffer, Rows: difference, CriticalDoubt: c.criticalDoubt(difference),
+	}}
 	if difference.Uncounted == 0 {
 		// With the counts alone, a proposed waiver would accept any damage of the same size.
 		from, to := fmt.Sprint(difference.OnlyInSource), fmt.Sprint(difference.OnlyInTarget, " as ", c.fingerprint)

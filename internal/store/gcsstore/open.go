@@ -1,5 +1,6 @@
 // Package gcsstore is the driver of Google Cloud Storage. It uses Google's client of the JSON API, because
-// cloud.google.com/go/storage, and gocloud.dev's driver with it, links a control plane for gRPC that a sweep never calls.
+// cloud.google.com/go/storage, and gocloud.dev's driver with it, links a control plane for gRPC that a sweep
+// never calls.
 package gcsstore
 
 import (
