@@ -26,6 +26,10 @@ fuzz() {
         -test.parallel 1 -test.fuzzcachedir "$work/corpus/$package"
   ); } >"$stem.log" 2>&1 || outcome=FAILED
   rm "$stem.test"
+  # Go's fuzzer sometimes reports the end of its own time as a failure.
+  if grep -qx ' *context deadline exceeded' "$stem.log" && ! grep -q 'Failing input' "$stem.log"; then
+    outcome=ok
+  fi
   echo "$outcome $package $target: $(grep -o 'execs: [0-9]*' "$stem.log" | tail -1), $(tail -1 "$stem.log")"
   if [ "$outcome" != ok ]; then
     grep -v '^fuzz: elapsed' "$stem.log" | head -60
