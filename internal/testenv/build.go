@@ -16,6 +16,8 @@ import (
 // that quick, and packages that test at once share the files.
 func Build(t testing.TB) (coordinator, worker string) {
 	t.Helper()
+	// The race detector cannot see into the programs, and its settings would make Go compile them anew.
+	NotUnderRace(t)
 	if err := build(); err != nil {
 		t.Fatal(err)
 	}

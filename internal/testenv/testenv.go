@@ -52,6 +52,6 @@ func Program(t testing.TB, name string) string {
 func NotUnderRace(t testing.TB) {
 	t.Helper()
 	if testing.Short() {
-		t.Skip("it counts allocations or loops for long")
+		t.Skip("it counts allocations, loops for long or runs the built programs")
 	}
 }
