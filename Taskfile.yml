@@ -41,7 +41,10 @@ tasks:
         sh: >-
           grep -rlE '^\s*go [a-z]|\.(Try)?Go\(|AfterFunc\(' --include '*.go' --exclude '*_test.go' internal
           | sed 's|/[^/]*$||; s|^|./|' | sort -u | xargs
-    cmd: CGO_ENABLED=1 go test -race -short -timeout 20m {{.CONCURRENT}} {{.CLI_ARGS}}
+    cmds:
+      - CGO_ENABLED=1 go test -race -short -timeout 20m {{.CONCURRENT}} {{.CLI_ARGS}}
+      # These tests drive the goroutines that share one file.
+      - CGO_ENABLED=1 go test -race -short -run 'FileIsCut|SharingAFile' ./internal/format
 
   lint:
     desc: Vet, lint and type-check all code
