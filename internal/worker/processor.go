@@ -43,6 +43,8 @@ type Processor struct {
 	options Options
 	// readSlots holds one token for each read in progress.
 	readSlots chan struct{}
+	// diskTurns holds one for each core that reads local footers. It is nil unless batches are taken well ahead.
+	diskTurns chan struct{}
 	// coreSlots does the same for the rows of local files, whose reading keeps a core busy,
 	// and for the goroutines that help with a large file of any store.
 	coreSlots chan struct{}

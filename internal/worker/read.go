@@ -47,7 +47,7 @@ func (b *activeBatch) readAll(ctx context.Context) error {
 	pool.group, ctx = errgroup.WithContext(ctx)
 	pool.group.SetLimit(maxReaders)
 	for range min(readers, len(pool.unread)) {
-		pool.addReader(ctx)
+		pool.group.TryGo(func() error { return pool.readInTurn(ctx) })
 	}
 	return pool.group.Wait()
 }
@@ -67,6 +67,29 @@ func (p *readPool) addReader(ctx context.Context) {
 	p.group.TryGo(func() error { return p.readUntilDone(ctx) })
 }
 
+// readInTurn is readUntilDone for a batch's first readers. Those of a disk wait for a core, since
+// batches that were taken ahead would only push one another's footers out of its cache.
+func (p *readPool) readInTurn(ctx context.Context) error {
+	if turns := p.batch.processor.diskTurns; turns != nil && p.mayGrow {
+		select {
+		case turns <- struct{}{}:
+			defer func() { <-turns }()
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+	return p.readUntilDone(ctx)
+}
+
+// growStack gives a new goroutine at once the stack that a request needs. Growing it
+// by steps, deep in an SDK, takes a tenth of the processor time of a bucket's sweep.
+//
+//go:noinline
+func growStack(at int) byte {
+	var frame [12 << 10]byte
+	return frame[at]
+}
+
 func (p *readPool) readUntilDone(ctx context.Context) error {
 	processor := p.batch.processor
 	// A reader keeps its slot while the batch has files, so that batches finish in turn.
@@ -76,6 +99,7 @@ func (p *readPool) readUntilDone(ctx context.Context) error {
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
+	growStack(0)
 	start, room := time.Now(), &openFile{}
 	for ctx.Err() == nil {
 		next := int(p.taken.Add(1)) - 1

@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -52,6 +53,7 @@ func (w *Worker) Run(ctx context.Context) error {
 	w.backlog = newBacklog(w.processor.options.Reads)
 	if w.Alone {
 		w.backlog.enoughWaiting += filesAheadAlone
+		w.processor.diskTurns = make(chan struct{}, runtime.GOMAXPROCS(0))
 	}
 
 	// Batches outlive ctx by the grace period.
