@@ -14,7 +14,7 @@ import (
 // a million files peak at 563 MiB, or 224 with Go's percentage too, against 195 here.
 const (
 	// The heap may grow by headroom between collections, or by leastPercent if that is more.
-	headroom     = 48 << 20
+	headroom     = 40 << 20
 	leastPercent = 12
 	// Go never lets the heap's goal fall below 4 MiB times the percentage.
 	mostPercent = 100 * headroom / (4 << 20)

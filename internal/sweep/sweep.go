@@ -97,6 +97,7 @@ func (s Services) run(ctx context.Context, req *request.Request, records *spool.
 	if err != nil {
 		return nil, err
 	}
+	records.Settle()
 	if s.Collected != nil {
 		s.Collected()
 	}

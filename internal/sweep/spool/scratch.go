@@ -58,6 +58,14 @@ func (s *scratch) room() int {
 	return s.limit
 }
 
+// Settle frees the buffer of a spool that has a file, once little more will be added.
+func (s *scratch) Settle() {
+	if s.flushed > 0 && s.err == nil {
+		s.flush()
+		s.limit = min(s.limit, smallBuffer)
+	}
+}
+
 func (s *scratch) flush() {
 	err := s.create()
 	if err == nil {
