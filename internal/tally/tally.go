@@ -52,9 +52,26 @@ type blame struct {
 	partition *profile.Partition
 	causeSet  *causeSet
 	shape     *shape.Shape
-	files     rules.FileSet
+	*particulars
+}
+
+// particulars are what few of a million blames have. The others share noParticulars.
+type particulars struct {
+	files rules.FileSet
 	// place is kept only to propose waivers.
 	place *partition.Place
+}
+
+var noParticulars = &particulars{}
+
+func (t *Tally) particularsOf(fault *rules.Fault) *particulars {
+	switch {
+	case t.ProposeWaivers && fault.Place != nil:
+		return &particulars{fault.Files, fault.Place}
+	case fault.Files != nil:
+		return &particulars{files: fault.Files}
+	}
+	return noParticulars
 }
 
 // New returns an empty tally.
@@ -113,10 +130,7 @@ func (t *Tally) Add(table string, log *rules.Log) {
 			}
 		}
 		if len(last.causeSet.causes) > 0 {
-			b := blame{fault.Partition, last.causeSet, fault.Shape, fault.Files, nil}
-			if t.ProposeWaivers {
-				b.place = fault.Place
-			}
+			b := blame{fault.Partition, last.causeSet, fault.Shape, t.particularsOf(&fault)}
 			tally.blames = append(tally.blames, b)
 		}
 	}

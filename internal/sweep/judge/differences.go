@@ -62,7 +62,7 @@ func (in *inquiry) noteDifferences(table *Table, log *rules.Log) {
 		switch {
 		case p == nil:
 			found.wholeTable = found.wholeTable.with(worst)
-		case worst != gravity{}:
+		case worst != gravity{} && in.mayAskAbout(p):
 			if found.partitions == nil {
 				found.partitions = map[partitionID]gravity{}
 			}
@@ -70,6 +70,11 @@ func (in *inquiry) noteDifferences(table *Table, log *rules.Log) {
 			found.partitions[id] = found.partitions[id].with(worst)
 		}
 	}
+}
+
+// mayAskAbout is false of the partitions that only a catalog has, which no claim is about.
+func (in *inquiry) mayAskAbout(p *profile.Partition) bool {
+	return in.evidence.Declared == nil || p.Source || in.evidence.Target.Find(p.Path) != nil
 }
 
 func (in *inquiry) gravityOf(table *Table, changes []finding.Change, waivers policy.WaiverMatches) (worst gravity) {
