@@ -13,13 +13,22 @@ import (
 	"lakesweep/internal/profile"
 )
 
+// read starts again where a text asks for that, as the reader of all text files does.
 func read(text string, sample int) (profile.Profile, error) {
+	p, err := readOnce(text, Options{Suggested: ',', Sample: sample})
+	if errors.Is(err, ErrLateEscapes) {
+		return readOnce(text, Options{Suggested: ',', Sample: sample, LateEscapes: true})
+	}
+	return p, err
+}
+
+func readOnce(text string, options Options) (profile.Profile, error) {
 	opened, err := stream.Open(input.FromBytes("a.csv", []byte(text)))
 	if err != nil {
 		return profile.Profile{}, err
 	}
 	defer opened.Close()
-	return Read(opened, Options{Suggested: ',', Sample: sample})
+	return Read(opened, options)
 }
 
 // summary spells a file's columns, rows and flaws, or its quarantine reason.
