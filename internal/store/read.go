@@ -41,7 +41,10 @@ func HoldOpen(folders []*Folder) (release func()) {
 	}
 	common := onDisk[0].path
 	for _, f := range onDisk {
-		for common != "" && !isWithin(f.path, common) {
+		for common != "" {
+			if _, inside := f.below(common); inside {
+				break
+			}
 			common = common[:max(strings.LastIndexByte(common, '/'), 0)]
 		}
 	}
@@ -56,7 +59,8 @@ func HoldOpen(folders []*Folder) (release func()) {
 	var driver Driver = heldDisk{folder: held}
 	for i, f := range onDisk {
 		before[i] = *f
-		f.driver, f.path = driver, strings.TrimPrefix(f.path[len(common):], "/")
+		f.path, _ = f.below(common)
+		f.driver = driver
 	}
 	return func() {
 		for i, f := range onDisk {
@@ -66,9 +70,8 @@ func HoldOpen(folders []*Folder) (release func()) {
 	}
 }
 
-func isWithin(path, folder string) bool {
-	rest, found := strings.CutPrefix(path, folder)
-	return found && (rest == "" || rest[0] == '/')
+func (f *Folder) below(folder string) (relative string, inside bool) {
+	return Location{Path: folder}.Relative(Location{Path: f.path})
 }
 
 // Object is a file pinned to its listed version.

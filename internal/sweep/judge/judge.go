@@ -73,6 +73,8 @@ type inquiry struct {
 	losses map[string][]rules.Fault
 	// lowered holds the usual severity of each rule that the policy lowered for some change.
 	lowered map[finding.Rule]finding.Severity
+	// sameFiles holds the notes of sameFilesNotes, which the report and its limits both give.
+	sameFiles []string
 	// tables holds Outcome.Tables by name.
 	tables  map[string]*Table
 	outcome *Outcome

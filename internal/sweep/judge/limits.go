@@ -107,7 +107,7 @@ func listingNotes(lake *evidence.Lake) []string {
 }
 
 func (in *inquiry) listingLimit() outcome.Limit {
-	items := in.sameFilesNotes()
+	items := slices.Clone(in.sameFiles)
 	for _, lake := range in.evidence.Lakes() {
 		items = append(items, listingNotes(lake)...)
 	}

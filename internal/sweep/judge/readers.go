@@ -114,12 +114,18 @@ func (in *inquiry) addReaders() {
 	}
 }
 
-// readersChecked says which readers anything is known of, if any.
-func (in *inquiry) readersChecked() []string {
+// answered returns the readers of which anything is known, in any table.
+func (r *readerInquiry) answered() map[*reader.Reader]bool {
 	answered := map[*reader.Reader]bool{}
-	for _, result := range in.readers.results {
+	for _, result := range r.results {
 		maps.Copy(answered, result.Answered)
 	}
+	return answered
+}
+
+// readersChecked says which readers anything is known of, if any.
+func (in *inquiry) readersChecked() []string {
+	answered := in.readers.answered()
 	var names []string
 	for _, r := range in.request.Readers {
 		if answered[r] {

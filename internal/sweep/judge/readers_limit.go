@@ -28,10 +28,9 @@ func (in *inquiry) readerLimit() outcome.Limit {
 		return outcome.Limit{}
 	}
 	var columns groups[readers.Effect]
-	answered, troubled := map[*reader.Reader]bool{}, map[*reader.Reader]bool{}
+	troubled := map[*reader.Reader]bool{}
 	for _, table := range slices.Sorted(maps.Keys(in.readers.results)) {
 		result := in.readers.results[table]
-		maps.Copy(answered, result.Answered)
 		for _, effect := range slices.SortedFunc(maps.Keys(result.Effects), compareEffects) {
 			name := cmp.Or(effect.Column, "all columns") + inTables(table)
 			effect.Column = ""
@@ -39,7 +38,7 @@ func (in *inquiry) readerLimit() outcome.Limit {
 			troubled[effect.Reader] = troubled[effect.Reader] || effect.IsOfLake()
 		}
 	}
-	items := in.readersInShort(answered, troubled)
+	items := in.readersInShort(in.readers.answered(), troubled)
 	summary := strings.Join(items, " ") + " They are judged by columns and types only"
 	// The report of a run that fails keeps only the first few items.
 	items = append(items, readersScope)

@@ -163,7 +163,8 @@ func (in *inquiry) addNotes() {
 		in.noteVersions(lake)
 		report.Notes = append(report.Notes, listingNotes(lake)...)
 	}
-	report.Notes = slices.Concat(report.Notes, in.sameFilesNotes(), e.Notes)
+	in.sameFiles = in.sameFilesNotes()
+	report.Notes = slices.Concat(report.Notes, in.sameFiles, e.Notes)
 	if e.Declared != nil {
 		report.Notes = append(report.Notes, e.Declared.Notes...)
 	}
