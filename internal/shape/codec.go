@@ -91,7 +91,7 @@ func decodeFields(r *wire.Reader, depth int) []Field {
 			break
 		}
 		fields = append(fields, Field{
-			Name: r.Text(),
+			Name: SharedName(r.Bytes()),
 			Type: Type{
 				Kind:       Kind(r.IntBelow(len(kindNames))),
 				Size:       int(r.Int()),

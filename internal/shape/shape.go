@@ -3,10 +3,10 @@ package shape
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"fmt"
-	"io"
 	"iter"
+	"strconv"
 	"sync"
+	"unique"
 )
 
 // MaxDepth is how deeply fields may nest. Readers refuse more as too large.
@@ -27,6 +27,10 @@ type Field struct {
 	// duration(ms) or EPSG:32631. It is empty if the file states nothing.
 	Meaning string
 }
+
+// SharedName returns a field's name as a string that other shapes are likely to hold too.
+// With thousands of shapes, a copy in each would double the garbage collector's work.
+func SharedName(name []byte) string { return unique.Make(string(name)).Value() }
 
 // Layout is everything that makes up a shape.
 type Layout struct {
@@ -55,9 +59,8 @@ func New(layout Layout) *Shape {
 	s := &Shape{Layout: layout, encoded: encode(layout)}
 	s.key = sha256.Sum256(s.encoded)
 	s.hash = sync.OnceValue(func() string {
-		sum := sha256.New()
-		writeCanonical(sum, s.Fields)
-		return hex.EncodeToString(sum.Sum(nil))
+		sum := sha256.Sum256(appendCanonical(make([]byte, 0, 3*len(s.encoded)), s.Fields))
+		return hex.EncodeToString(sum[:])
 	})
 	return s
 }
@@ -69,17 +72,21 @@ func (s *Shape) Key() Key { return s.key }
 // It leaves out the format, field ids and meanings, and is the same in every release.
 func (s *Shape) Hash() string { return s.hash() }
 
-func writeCanonical(w io.Writer, fields []Field) {
+func appendCanonical(b []byte, fields []Field) []byte {
 	for i := range fields {
 		f := &fields[i]
-		typ := f.Type.String()
-		nullability := "optional"
-		if f.Required {
-			nullability = "required"
+		for _, text := range [...]string{f.Name, f.Type.String()} {
+			b = append(strconv.AppendInt(b, int64(len(text)), 10), ':')
+			b = append(append(b, text...), ' ')
 		}
-		fmt.Fprintf(w, "%d:%s %d:%s %s %d\n", len(f.Name), f.Name, len(typ), typ, nullability, len(f.Fields))
-		writeCanonical(w, f.Fields)
+		nullability := "optional "
+		if f.Required {
+			nullability = "required "
+		}
+		b = strconv.AppendInt(append(b, nullability...), int64(len(f.Fields)), 10)
+		b = appendCanonical(append(b, '\n'), f.Fields)
 	}
+	return b
 }
 
 // Columns yields every field with its path, parents before their fields.

@@ -16,7 +16,7 @@ import (
 // File is a Parquet file whose footer has been read. Its row groups may be read concurrently.
 type File struct {
 	data   *input.File
-	leaves []schema.Leaf
+	leaves []*schema.Leaf
 	groups []values.RowGroup
 	rows   int64
 }
@@ -50,7 +50,7 @@ func (f *File) RowCount() int64 { return f.rows }
 func (f *File) Has(path string) bool { return f.leaf(path) >= 0 }
 
 func (f *File) leaf(path string) int {
-	return slices.IndexFunc(f.leaves, func(leaf schema.Leaf) bool { return leaf.Path == path })
+	return slices.IndexFunc(f.leaves, func(leaf *schema.Leaf) bool { return leaf.Path == path })
 }
 
 // Rows is a place in one row group. It starts before the first row.

@@ -76,7 +76,7 @@ func (r *reader) leafAfter(f *shape.Field, first int) int {
 func (r *reader) variantAt(leaf int) (found schema.Column) {
 	for _, c := range r.file.schema.Columns {
 		if c.FirstLeaf == leaf && len(c.Path) > len(found.Path) {
-			found = c
+			found = *c
 		}
 	}
 	return found
@@ -116,7 +116,7 @@ func (r *reader) planNode(n *node, pick *column.Pick, v *column.Vector, f *shape
 }
 
 func (r *reader) addLeaf(index int, v *column.Vector) *leaf {
-	l := &leaf{Leaf: &r.file.schema.Leaves[index], chunk: &r.file.chunks[r.group][index], out: v}
+	l := &leaf{Leaf: r.file.schema.Leaves[index], chunk: &r.file.chunks[r.group][index], out: v}
 	l.pages.memory = &r.memory
 	r.leaves = append(r.leaves, l)
 	return l

@@ -32,12 +32,12 @@ func TestTheFastPathAcceptsOnlyWhatTheFullOneDoes(t *testing.T) {
 		in.Field(0)
 		in.List()
 		for i := range ft.Schema.Leaves {
-			l := &ft.Schema.Leaves[i]
+			l := ft.Schema.Leaves[i]
 			end := skipChunk(in.Data, in.At, l, uint64(ft.DataEnd))
 			if end > len(in.Data) {
 				t.Fatalf("%s: %s takes the slow path", engine, l.Path)
 			}
-			mutateChunk(t, slices.Clone(in.Rest()), end-in.At, l, ft.DataEnd)
+			mutateChunk(t, slices.Concat(in.Rest(), make([]byte, len(window{}))), end-in.At, l, ft.DataEnd)
 			in.At = end
 		}
 	}
@@ -45,15 +45,19 @@ func TestTheFastPathAcceptsOnlyWhatTheFullOneDoes(t *testing.T) {
 
 func mutateChunk(t *testing.T, data []byte, size int, l *schema.Leaf, dataEnd int64) {
 	var learned pattern
+	matches := func() bool {
+		count, _ := skipMatching([]pattern{learned}, data, 0, uint64(dataEnd))
+		return count == 1
+	}
 	if size <= longestPattern {
 		learned.learn(data[:size])
-		if !learned.matches(data, uint64(dataEnd)) {
+		if !matches() {
 			t.Fatalf("%s does not match its own pattern", l.Path)
 		}
 	}
 	check := func(change string, at int) {
 		end := skipChunk(data, 0, l, uint64(dataEnd))
-		if learned.matches(data, uint64(dataEnd)) && end != size {
+		if matches() && end != size {
 			t.Fatalf("%s with %s %d as %#x: only the pattern accepts it", l.Path, change, at, data[at])
 		}
 		if end > len(data) {
@@ -76,7 +80,7 @@ func mutateChunk(t *testing.T, data []byte, size int, l *schema.Leaf, dataEnd in
 	random := rand.New(rand.NewPCG(uint64(size), 0))
 	for range 200 {
 		for at := range int(learned.length) {
-			data[at] ^= byte(random.Uint32()) &^ byte(learned.words[at/8].mask>>(at%8*8))
+			data[at] ^= byte(random.Uint32()) &^ learned.fixed.mask[at]
 		}
 		dataEnd = 1 << random.IntN(30)
 		check("all free bits changed, and byte", 0)
@@ -86,9 +90,29 @@ func mutateChunk(t *testing.T, data []byte, size int, l *schema.Leaf, dataEnd in
 func TestAPatternReadsNumbersOfEveryLength(t *testing.T) {
 	for value := int64(1); value < 1<<41; value = 3*value + 1 {
 		encoded := binary.AppendVarint([]byte{0xff}, value)
-		where := place{1, uint8(len(encoded) - 1)}
-		if got := where.read(append(encoded, bytes.Repeat([]byte{0xff}, 8)...)); got != uint64(value) {
+		where := placeOf(1, len(encoded)-1)
+		if got := where.read((*window)(append(encoded, bytes.Repeat([]byte{0xff}, len(window{}))...))); got != uint64(value) {
 			t.Errorf("%d reads as %d", value, got)
+		}
+	}
+}
+
+func TestEveryFixedBitIsComparedAndNoOther(t *testing.T) {
+	for length := 1; length <= longestPattern; length++ {
+		var fixed fixedBits
+		var chunk window
+		for i := range length {
+			chunk[i], fixed.mask[i], fixed.bits[i] = byte(i), 0xf0, byte(i)&0xf0
+		}
+		for at := range longestPattern {
+			for _, bit := range []byte{0x08, 0x10} {
+				chunk[at] ^= bit
+				want := fixed.mask[at]&bit == 0
+				if hasBits(&chunk, length, &fixed) != want || hasBitsPortably(&chunk, length, &fixed) != want {
+					t.Fatalf("bit %#x of byte %d of %d: want %t", bit, at, length, want)
+				}
+				chunk[at] ^= bit
+			}
 		}
 	}
 }

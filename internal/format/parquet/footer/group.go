@@ -119,7 +119,7 @@ func (ft *Footer) walkChunks(index int, decoded *Group) error {
 			}
 			ch = new(Chunk)
 		}
-		reason, fault := ft.readChunk(ch, &leaves[i])
+		reason, fault := ft.readChunk(ch, leaves[i])
 		if fault != "" {
 			return reason.Errorf("column %s of row group %d %s", schema.Quote(leaves[i].Path), index, fault)
 		}

@@ -22,44 +22,55 @@ type pattern struct {
 	length uint8
 	// misses counts the chunks in a row that did not match.
 	misses uint8
+	// spanCount is how many of the spans it has.
+	spanCount uint8
 	// pageSize, dataOffset and dictionaryOffset place the chunk's pages.
 	pageSize, dataOffset, dictionaryOffset place
-	// spans place those of its indexes and its Bloom filter that it has.
-	spanCount uint8
-	spans     [3]struct{ offset, size place }
-	// words hold the bits that must be the same, eight bytes at a time.
-	words [longestPattern / 8]struct{ mask, bits uint64 }
+	fixed                                  fixedBits
+	// spans place its indexes and its Bloom filter.
+	spans [3]struct{ offset, size place }
 }
 
 // place is where a number lies in a chunk. The zero place reads as 0.
-type place struct{ at, length uint8 }
+type place struct {
+	// mask has the bits of its bytes that hold the number.
+	mask uint64
+	at   uint8
+}
+
+func placeOf(at, length int) place {
+	return place{at: uint8(at), mask: ^uint64(continuationBits) & (1<<(8*length) - 1)}
+}
 
 // read decodes a varint of up to six bytes that is not negative.
-func (p place) read(chunk []byte) uint64 {
-	w := binary.LittleEndian.Uint64(chunk[p.at:]) & (1<<(8*p.length&63) - 1)
+func (p *place) read(chunk *window) uint64 {
+	w := binary.LittleEndian.Uint64(chunk[p.at:]) & p.mask
 	w = w&0x007f_007f_007f | w>>1&0x3f80_3f80_3f80
 	return (w&0x3fff | w>>2&(0x3fff<<14) | w>>4&(0x3fff<<28)) >> 1
 }
 
-// matches reports whether b starts with a chunk of this pattern whose ranges end by the limit.
-func (p *pattern) matches(b []byte, limit uint64) bool {
-	if p.length == 0 || len(b) < int(p.length)+8 {
-		return false
-	}
-	var differences uint64
-	words := p.words[:(int(p.length)+7)/8]
-	for i := range words {
-		differences |= binary.LittleEndian.Uint64(b[8*i:8*i+8])&words[i].mask ^ words[i].bits
-	}
-	if differences != 0 {
-		return false
-	}
-	for _, span := range p.spans[:p.spanCount] {
-		if !spanFits(span.offset.read(b), span.size.read(b), limit) {
-			return false
+// skipMatching passes over the chunks that match their patterns and whose ranges end by the limit.
+// It returns how many those are, and the place after them.
+func skipMatching(patterns []pattern, b []byte, at int, limit uint64) (count, end int) {
+	for i := range patterns {
+		p := &patterns[i]
+		if p.length == 0 || len(b)-at < len(window{}) {
+			return i, at
 		}
+		chunk := (*window)(b[at:])
+		if !hasBits(chunk, int(p.length), &p.fixed) ||
+			!pagesFit(p.pageSize.read(chunk), p.dataOffset.read(chunk), p.dictionaryOffset.read(chunk), limit) {
+			return i, at
+		}
+		for k := range p.spanCount {
+			if !spanFits(p.spans[k].offset.read(chunk), p.spans[k].size.read(chunk), limit) {
+				return i, at
+			}
+		}
+		p.misses = 0
+		at += int(p.length)
 	}
-	return pagesFit(p.pageSize.read(b), p.dataOffset.read(b), p.dictionaryOffset.read(b), limit)
+	return len(patterns), at
 }
 
 // missed takes a chunk that did not match, and that skipChunk then accepted. Learning costs more
@@ -75,14 +86,8 @@ func (p *pattern) learn(chunk []byte) {
 	*p = pattern{length: uint8(len(chunk)), misses: p.misses}
 	l := learner{pattern: p, in: thrift.Cursor{Data: chunk}}
 	l.walk(inChunk)
-	var padded, fixed [longestPattern]byte
-	copy(padded[:], chunk)
 	for i := range chunk {
-		fixed[i] = ^l.free[i]
-	}
-	for i := range p.words {
-		p.words[i].mask = binary.LittleEndian.Uint64(fixed[8*i:])
-		p.words[i].bits = binary.LittleEndian.Uint64(padded[8*i:]) & p.words[i].mask
+		p.fixed.mask[i], p.fixed.bits[i] = ^l.free[i], chunk[i]&^l.free[i]
 	}
 }
 
@@ -138,7 +143,7 @@ func (l *learner) list() {
 func (l *learner) number(field int) {
 	start := l.in.At
 	l.in.Uvarint()
-	here := place{uint8(start), uint8(l.in.At - start)}
+	here := placeOf(start, l.in.At-start)
 	switch field {
 	case inMetadata + 1: // the physical type must be the schema's
 		return
@@ -182,7 +187,7 @@ func patternsOf(s *schema.Schema) *patterns {
 	p.leaves = slices.Grow(p.leaves[:known], count-known)[:count]
 	// Schemas of one table share most leaves. A pattern holds for any leaf that has its path and physical type.
 	for i := range p.leaves {
-		if i >= known || !spelledAlike(&p.schema.Leaves[i], &s.Leaves[i]) {
+		if i >= known || !spelledAlike(p.schema.Leaves[i], s.Leaves[i]) {
 			p.leaves[i].length, p.leaves[i].misses = 0, 0
 		}
 	}
@@ -191,24 +196,24 @@ func patternsOf(s *schema.Schema) *patterns {
 }
 
 func spelledAlike(a, b *schema.Leaf) bool {
-	return a.Physical == b.Physical && a.EncodedPath == b.EncodedPath
+	return a == b || a.Physical == b.Physical && a.EncodedPath == b.EncodedPath
 }
 
 // skipUsualChunks passes over chunks from that of one leaf on. It returns the first leaf whose chunk is not
 // usual, or the number of leaves, and the place where it stopped.
 func (p *patterns) skipUsualChunks(b []byte, at, leaf int, limit uint64) (stoppedAt, end int) {
 	for ; leaf < len(p.schema.Leaves); leaf++ {
-		hasPattern := leaf < len(p.leaves)
-		if hasPattern && p.leaves[leaf].matches(b[at:], limit) {
-			p.leaves[leaf].misses = 0
-			at += int(p.leaves[leaf].length)
-			continue
+		var matched int
+		matched, at = skipMatching(p.leaves[min(leaf, len(p.leaves)):], b, at, limit)
+		leaf += matched
+		if leaf == len(p.schema.Leaves) {
+			break
 		}
-		end := skipChunk(b, at, &p.schema.Leaves[leaf], limit)
+		end := skipChunk(b, at, p.schema.Leaves[leaf], limit)
 		if end > len(b) {
 			break
 		}
-		if hasPattern {
+		if leaf < len(p.leaves) {
 			p.leaves[leaf].missed(b[at:end])
 		}
 		at = end

@@ -83,7 +83,7 @@ func (w *fileWalk) walk(ft *footer.Footer) error {
 	walks := make([]chunkWalk, len(ft.Schema.Leaves))
 	inFileOrder := make([]*chunkWalk, len(walks))
 	for i := range walks {
-		leaf := &ft.Schema.Leaves[i]
+		leaf := ft.Schema.Leaves[i]
 		walks[i] = chunkWalk{fileWalk: w, leaf: leaf, counts: make(levelCounts, leaf.Repetition+1)}
 		inFileOrder[i] = &walks[i]
 	}

@@ -16,27 +16,33 @@ import (
 // either, so most files cost no parsing and no allocation. It is safe for concurrent use.
 type Cache struct {
 	shapes *shape.Pool
-	// recent is tried first, without a lock and without finding the schema's end.
-	recent [8]atomic.Pointer[Schema]
-	// added counts the stores into recent, which is overwritten in turn.
-	added   atomic.Uint32
+	// last is tried first, without a lock.
+	last atomic.Pointer[Schema]
+	// lengths are those of recent schemas. Trying each is quicker than walking to a schema's end.
+	lengths [recentLengths]atomic.Int32
+	// noted counts the stores into lengths, which is overwritten in turn.
+	noted   atomic.Uint32
 	schemas boundedMap[*Schema]
 	parsing singleflight.Group
 	writers boundedMap[*string]
 	stated  boundedMap[*statedShape]
 }
 
+const recentLengths = 8
+
 // NewCache returns a cache whose shapes come from the pool.
 func NewCache(shapes *shape.Pool) *Cache { return &Cache{shapes: shapes} }
 
 // Read returns the schema at the cursor, and passes over it.
 func (cache *Cache) Read(c *thrift.Cursor) (*Schema, error) {
-	for i := range cache.recent {
-		// A Thrift list says where it ends, so bytes that start with a whole list are that list.
-		s := cache.recent[i].Load()
-		if s != nil && c.SkipPrefix(s.encoded) {
-			return s, nil
-		}
+	// A Thrift list says where it ends, so bytes that start with a whole list are that list.
+	if s := cache.last.Load(); s != nil && c.SkipPrefix(s.encoded) {
+		return s, nil
+	}
+	if s := cache.findByLength(c.Rest()); s != nil {
+		c.At += len(s.encoded)
+		cache.last.Store(s)
+		return s, nil
 	}
 	start := c.At
 	c.SkipStructs(0)
@@ -51,9 +57,30 @@ func (cache *Cache) Read(c *thrift.Cursor) (*Schema, error) {
 			return s, err
 		}
 	}
-	slot := (cache.added.Add(1) - 1) % uint32(len(cache.recent))
-	cache.recent[slot].Store(s)
+	cache.last.Store(s)
+	cache.noteLength(len(s.encoded))
 	return s, nil
+}
+
+// findByLength returns the known schema that some bytes start with, if it is as long as a recent one.
+func (cache *Cache) findByLength(data []byte) *Schema {
+	newest := cache.noted.Load()
+	for age := range min(newest, recentLengths) {
+		length := int(cache.lengths[(newest-age)%recentLengths].Load())
+		if s, known := cache.schemas.find(data[:min(length, len(data))]); known {
+			return s
+		}
+	}
+	return nil
+}
+
+func (cache *Cache) noteLength(length int) {
+	for i := range cache.lengths {
+		if int(cache.lengths[i].Load()) == length {
+			return
+		}
+	}
+	cache.lengths[cache.noted.Add(1)%recentLengths].Store(int32(length))
 }
 
 // parseOnce parses a schema for all the readers that meet it at once, as those of one folder
@@ -63,7 +90,7 @@ func (cache *Cache) parseOnce(encoded []byte) (s *Schema, kept bool, err error) 
 		if s, known := cache.schemas.find(encoded); known {
 			return s, nil
 		}
-		s, err := parse(encoded, cache.shapes)
+		s, err := parse(encoded, cache.shapes, cache.last.Load())
 		if err == nil {
 			cache.schemas.keep(s.encoded, s, s.weight())
 		}

@@ -93,7 +93,7 @@ func readElement(c *thrift.Cursor) (e Element, breach profile.Flaw) {
 		case 3<<4 | thrift.I32:
 			e.Repetition = enumName(repetitionNames, "REPETITION_", int(c.I32()))
 		case 4<<4 | thrift.Binary:
-			e.Name = string(c.Binary())
+			e.Name = shape.SharedName(c.Binary())
 		case 5<<4 | thrift.I32:
 			e.Children = int(c.I32())
 		case 6<<4 | thrift.I32:

@@ -33,6 +33,14 @@ type Column struct {
 	Members []shape.Field
 }
 
+// equals takes every variant to be unlike any other.
+func (c *Column) equals(other *Column) bool {
+	return c.Path == other.Path && c.Definition == other.Definition &&
+		c.FirstLeaf == other.FirstLeaf && c.EndLeaf == other.EndLeaf &&
+		c.Primitive == other.Primitive && c.Optional == other.Optional &&
+		c.Members == nil && other.Members == nil
+}
+
 // fieldBuilder applies Parquet's rules for lists, maps and logical types.
 type fieldBuilder struct {
 	leaves  []Leaf

@@ -3,6 +3,7 @@
 package schema
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -16,9 +17,9 @@ import (
 
 // Schema is all that follows from the bytes of a footer's schema. Files share it, so do not change it.
 type Schema struct {
-	Leaves []Leaf
+	Leaves []*Leaf
 	// Columns is sorted by path, as statistics are.
-	Columns []Column
+	Columns []*Column
 	// Flaws are breaches of the specification that do not stop a file from being read.
 	Flaws []profile.Flaw
 	// Shape is nil, and Err is a *NotUnderstood, if the schema is not understood.
@@ -48,7 +49,8 @@ func (e *NotUnderstood) Error() string {
 
 var errDoesNotParse = profile.Corrupt.Errorf("the footer's schema does not parse")
 
-func parse(encoded []byte, shapes *shape.Pool) (*Schema, error) {
+// parse shares what it can with an earlier schema, which may be nil.
+func parse(encoded []byte, shapes *shape.Pool, earlier *Schema) (*Schema, error) {
 	c := thrift.Cursor{Data: encoded}
 	count := c.ListOf(thrift.Struct)
 	if count > maxElements {
@@ -71,12 +73,29 @@ func parse(encoded []byte, shapes *shape.Pool) (*Schema, error) {
 		return nil, err
 	}
 	slices.SortStableFunc(b.columns, func(x, y Column) int { return strings.Compare(x.Path, y.Path) })
-	s := &Schema{Leaves: b.leaves, Columns: b.columns, Flaws: b.flaws, Err: b.notUnderstood, encoded: string(encoded)}
+	s := &Schema{Flaws: b.flaws, Err: b.notUnderstood, encoded: string(encoded)}
+	earlier = cmp.Or(earlier, &Schema{})
+	s.Leaves = share(b.leaves, earlier.Leaves, func(x, y *Leaf) bool { return *x == *y })
+	s.Columns = share(b.columns, earlier.Columns, (*Column).equals)
 	if s.Err == nil {
 		s.Shape = shapes.Intern(shape.New(shape.Layout{Format: shape.Parquet, Fields: fields}))
 		s.room = meaning.RoomIn(s.Shape)
 	}
 	return s, nil
+}
+
+// share returns pointers to some parts, or to an earlier schema's where those are the same.
+// The many schemas of one table differ in few of their columns.
+func share[T any](parts []T, earlier []*T, same func(x, y *T) bool) []*T {
+	shared := make([]*T, len(parts))
+	for i := range parts {
+		if i < len(earlier) && same(&parts[i], earlier[i]) {
+			shared[i] = earlier[i]
+		} else {
+			shared[i] = new(parts[i])
+		}
+	}
+	return shared
 }
 
 // weight estimates the bytes that the schema keeps alive.

@@ -43,7 +43,7 @@ func readOrders(ft *footer.Footer, sums []leafStats) {
 	// Until it was renamed parquet-cpp-arrow, this writer sorted decimals by their signed bytes.
 	sortsBytesWrongly := strings.HasPrefix(ft.Writer, "parquet-cpp version")
 	for i := range sums {
-		l := &ft.Schema.Leaves[i]
+		l := ft.Schema.Leaves[i]
 		if stated {
 			sums[i].order = statedOrder(c.SkipStruct(0), l.Type.Kind)
 		}

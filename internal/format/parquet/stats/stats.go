@@ -78,14 +78,14 @@ func Read(_ *input.File, ft *footer.Footer, _ profile.Request, p *profile.Profil
 	var scratch profile.Bounds
 	err := ft.EachGroup(func(g *footer.Group) error {
 		for i := 0; i < len(sums) && g.Rows > 0; i++ {
-			sums[i].add(&g.Chunks[i], &ft.Schema.Leaves[i], &scratch)
+			sums[i].add(&g.Chunks[i], ft.Schema.Leaves[i], &scratch)
 		}
 		return nil
 	})
 	columns := make([]profile.ColumnStats, len(ft.Schema.Columns))
 	for i, c := range ft.Schema.Columns {
 		leaves := sums[c.FirstLeaf:c.EndLeaf]
-		columns[i] = profile.ColumnStats{Path: c.Path, OwnNulls: ownNulls(&c, leaves)}
+		columns[i] = profile.ColumnStats{Path: c.Path, OwnNulls: ownNulls(c, leaves)}
 		if c.Primitive {
 			columns[i].Nulls = leaves[0].nulls
 			columns[i].Bounds = leaves[0].bounds

@@ -60,7 +60,7 @@ func RowGroups(ft *footer.Footer) (groups []RowGroup, err error) {
 	err = ft.EachGroup(func(g *footer.Group) error {
 		chunks := make([]Chunk, len(g.Chunks))
 		for i := range chunks {
-			ch, leaf := &g.Chunks[i], &ft.Schema.Leaves[i]
+			ch, leaf := &g.Chunks[i], ft.Schema.Leaves[i]
 			chunks[i] = Chunk{
 				Column:       leaf.Path,
 				Type:         leaf.Type,
