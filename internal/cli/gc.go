@@ -6,6 +6,8 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"sync"
+
+	"lakesweep/internal/headstart"
 )
 
 // A sweep's live heap is a few megabytes or, for a million partitions, hundreds.
@@ -22,6 +24,7 @@ const (
 
 // paceCollector sets the percentage anew after each collection, unless the user has set one.
 var paceCollector = sync.OnceFunc(func() {
+	headstart.End()
 	if os.Getenv("GOGC") == "" {
 		repace(struct{}{})
 	}
