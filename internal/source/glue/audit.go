@@ -104,6 +104,17 @@ func (l logs) report(report func(table string, log *rules.Log)) {
 	}
 }
 
+// faultsAtOnce is how many faults wait to be reported, after which they take less room.
+const faultsAtOnce = 4096
+
+// reportIfFull leaves the log's gaps and counts for its last report.
+func reportIfFull(table string, log *rules.Log, report func(string, *rules.Log)) {
+	if len(log.Faults) >= faultsAtOnce {
+		report(table, &rules.Log{Faults: log.Faults})
+		log.Faults = log.Faults[:0]
+	}
+}
+
 // auditDatabase applies the rules that span tables, given the partitions counted in the account.
 func (d *database) auditDatabase(ctx context.Context, found logs, partitions int64) {
 	if len(d.tables) == 0 {

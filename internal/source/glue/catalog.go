@@ -117,9 +117,6 @@ func (c *CatalogOnly) fetchTable(ctx context.Context, audit *tableAudit) {
 	audit.log.Blame(rules.Fault{Changes: catalog.TablePartitions.Judge(audit.partitions)})
 }
 
-// faultsAtOnce is how many faults wait to be reported, after which they take less room.
-const faultsAtOnce = 4096
-
 func (a *tableAudit) report(report func(string, *rules.Log)) {
 	name := a.judge.Table.Name
 	report(name, &a.log)
@@ -128,10 +125,7 @@ func (a *tableAudit) report(report func(string, *rules.Log)) {
 	for i, p := range a.atFault {
 		changes := a.judge.Partition(catalog.RegisteredPartition{Path: p.KeyPath, Storage: a.storages[i]})
 		log.Blame(rules.Fault{Partition: p, Changes: changes})
-		if len(log.Faults) == faultsAtOnce {
-			report(name, log)
-			log.Faults = log.Faults[:0]
-		}
+		reportIfFull(name, log, report)
 	}
 	report(name, log)
 }

@@ -33,7 +33,7 @@ func (l *Lister) Declarations(ctx context.Context, widening shape.Widening) *sou
 	}
 	judge := func(lake source.Audited, report func(string, *rules.Log)) {
 		for _, t := range l.listings {
-			t.audit(found[t.table.Name], lake.Tables[t.table.Name])
+			t.audit(found[t.table.Name], lake.Tables[t.table.Name], report)
 		}
 		l.auditCounts(found, lake)
 		found.report(report)
@@ -55,8 +55,8 @@ func (l *Lister) auditCounts(found logs, lake source.Audited) {
 	l.judgeCounts(found, lake.Earlier, now)
 }
 
-// audit applies the rules about a table's partitions and files.
-func (t *listing) audit(log *rules.Log, timeline rules.Timeline) {
+// audit applies the rules about a table's partitions and files. It reports the log whenever that is full.
+func (t *listing) audit(log *rules.Log, timeline rules.Timeline, report func(string, *rules.Log)) {
 	log.Blame(rules.Fault{Changes: catalog.TablePartitions.Judge(t.registered)})
 	if !t.table.Kind().DescribesFiles() {
 		return
@@ -64,36 +64,23 @@ func (t *listing) audit(log *rules.Log, timeline rules.Timeline) {
 	if t.rootIsFile {
 		log.Blame(rules.Fault{Changes: catalog.LocationIsFile})
 	}
-	read := map[string]*profile.Partition{}
-	for _, p := range timeline.Partitions() {
-		read[p.KeyPath] = p
-	}
-	storages := map[*profile.Partition]*catalog.Storage{}
-	var unread, unclaimed []*profile.Partition
-	// Each partition without files has a fault, and growing the log by steps would hold it twice.
-	log.Faults = slices.Grow(log.Faults, max(len(t.members)-len(read), 0))
-	for i, m := range t.members {
-		t.members[i] = nil // a million of them would outweigh their faults
-		p := read[m.Path]
-		if p == nil {
-			p = t.withoutFiles(t.table, m.Path)
-			unread = append(unread, p)
-		} else if m.Storage != t.table.Storage {
-			storages[p] = m.Storage
-		}
+	matched, storages := t.matchMembers(timeline)
+	for _, m := range matched {
+		registered := catalog.RegisteredPartition{Path: m.partition.KeyPath, Storage: m.storage}
 		if m.isFile {
-			log.Blame(rules.Fault{Partition: p, Changes: catalog.LocationIsFile})
+			log.Blame(rules.Fault{Partition: m.partition, Changes: catalog.LocationIsFile})
 		}
 		if !m.hasFiles && !t.unsure {
-			log.Blame(rules.Fault{Partition: p, Changes: t.judge.Dangling(m.RegisteredPartition)})
+			log.Blame(rules.Fault{Partition: m.partition, Changes: t.judge.Dangling(registered)})
 		} else if t.table.Partitioned() {
-			log.Blame(rules.Fault{Partition: p, Changes: t.judge.Partition(m.RegisteredPartition)})
+			log.Blame(rules.Fault{Partition: m.partition, Changes: t.judge.Partition(registered)})
 		}
+		reportIfFull(t.table.Name, log, report)
 	}
+	var unclaimed []*profile.Partition
 	for folder := range t.unclaimed {
 		unclaimed = append(unclaimed, t.withoutFiles(t.table, folder))
 	}
-	rankByTime(unread)
 	rules.NewTimeline(unclaimed)
 	if t.table.Kind() == catalog.Plain {
 		t.judge.Unregistered(log, unclaimed)
@@ -104,4 +91,37 @@ func (t *listing) audit(log *rules.Log, timeline rules.Timeline) {
 		Timeline: timeline, HasNewerPartitions: t.outdated,
 		StorageOf: func(p *profile.Partition) *catalog.Storage { return storages[p] },
 	})
+}
+
+// matchedMember is a member with the partition that a finding names.
+type matchedMember struct {
+	partition        *profile.Partition
+	storage          *catalog.Storage
+	hasFiles, isFile bool
+}
+
+// matchMembers replaces the members. It also returns the storage of each partition
+// that was read, unless that is the table's.
+func (t *listing) matchMembers(timeline rules.Timeline) ([]matchedMember, map[*profile.Partition]*catalog.Storage) {
+	read := map[string]*profile.Partition{}
+	for _, p := range timeline.Partitions() {
+		read[p.KeyPath] = p
+	}
+	storages := map[*profile.Partition]*catalog.Storage{}
+	matched := make([]matchedMember, len(t.members))
+	unread := make([]*profile.Partition, 0, max(len(t.members)-len(read), 0))
+	for i, m := range t.members {
+		t.members[i] = nil // there may be a million
+		p := read[m.Path]
+		if p == nil {
+			p = t.withoutFiles(t.table, m.Path)
+			unread = append(unread, p)
+		} else if m.Storage != t.table.Storage {
+			storages[p] = m.Storage
+		}
+		matched[i] = matchedMember{p, m.Storage, m.hasFiles, m.isFile}
+	}
+	t.members = nil
+	rankByTime(unread)
+	return matched, storages
 }

@@ -44,7 +44,7 @@ func (t *listing) takeFileLocations(
 	files := found.Files
 	found.Files = nil
 	for _, file := range files {
-		owners, named := below.owners[store.JoinPath(found.Folder, file.Name)]
+		owners, named := below.at(store.JoinPath(found.Folder, file.Name))
 		if !named {
 			found.Files = append(found.Files, file)
 		}

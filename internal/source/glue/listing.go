@@ -90,7 +90,7 @@ func (t *listing) admits(keyPath string) bool {
 
 func (t *listing) listPartitioned(ctx context.Context) error {
 	root, rootErr := t.client.Locate(t.table.Location)
-	below := folders{owners: map[string][]*member{}, above: map[string]bool{}}
+	below := newFolders()
 	var strays []*member
 	var leftOut []string
 	err := t.client.Partitions(ctx, t.table, func(p catalog.RegisteredPartition) {
@@ -166,7 +166,8 @@ func (t *listing) listBelow(ctx context.Context, root store.Location, below fold
 	if err == nil || errors.As(err, new(halt)) {
 		return err
 	}
-	for _, owners := range below.owners {
+	for folder := range below.owners {
+		owners, _ := below.at(folder)
 		for _, m := range owners {
 			if err := t.cutShort(ctx, m, root, err); err != nil {
 				return err

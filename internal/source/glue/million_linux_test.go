@@ -24,8 +24,7 @@ func BenchmarkMillionPartitions(b *testing.B) {
 				peak := float64(process.SysUsage().(*syscall.Rusage).Maxrss) / 1024
 				b.ReportMetric(peak, "peak-MiB")
 				b.ReportMetric((process.UserTime() + process.SystemTime()).Seconds(), "cpu-s")
-				// A sweep holds a fault for every partition at once, so it is measured but has no such bound.
-				if command == "catalog" && peak >= limitMiB {
+				if peak >= limitMiB {
 					b.Errorf("it took %.0f MiB", peak)
 				}
 			}
