@@ -3,6 +3,7 @@
 package main
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"slices"
@@ -124,8 +125,15 @@ func narrowedAfterTheFirstDay(int) fileContents {
 func distinctShapes(filesInARow int) func(int) fileContents {
 	return func(int) fileContents {
 		shapes := make([][]byte, 10_000)
+		// This runs in the process that is timed, so it writes one file for each length of name, and copies those.
+		var model []byte
+		var modelName string
 		for i := range shapes {
-			shapes[i] = parquetFile(24, 18, fmt.Sprintf(";stray_%d string", i))
+			name := fmt.Sprint("stray_", i)
+			if len(name) != len(modelName) {
+				model, modelName = parquetFile(24, 18, ";"+name+" string"), name
+			}
+			shapes[i] = bytes.ReplaceAll(model, []byte(modelName), []byte(name))
 		}
 		return func(file int) []byte { return shapes[file/filesInARow%len(shapes)] }
 	}
