@@ -97,12 +97,18 @@ func (files Files) CompareNames(a, b NameRef) int { return cmp.Compare(files[a].
 // Group counts a partition's files of one kind. Files known to have no rows
 // are a group apart, since they say less about the data.
 type Group struct {
-	FileKind
+	// FileKind is shared with other groups, of which there may be millions. Change it only with SetShape.
+	*FileKind
 	Files int64
 	// Rows is UnknownRows if any file's count is.
 	Rows int64
 	// First is the least of the files' names.
 	First NameRef
+}
+
+// SetShape changes the shape of this group alone.
+func (g *Group) SetShape(s *shape.Shape) {
+	g.FileKind = &FileKind{Shape: s, Writer: g.Writer, Tier: g.Tier}
 }
 
 // NewPartition summarises files that are in memory.
@@ -112,7 +118,7 @@ func NewPartition(path string, files Files) *Partition {
 		if f := &files[i]; f.Unreadable != nil {
 			p.Unread++
 		} else {
-			p.Add(Group{FileKind: f.FileKind, Files: 1, Rows: f.Rows, First: NameRef(i)})
+			p.Add(Group{FileKind: &f.FileKind, Files: 1, Rows: f.Rows, First: NameRef(i)})
 		}
 	}
 	return p
@@ -152,7 +158,7 @@ type groupKey struct {
 	empty bool
 }
 
-func (g *Group) key() groupKey { return groupKey{g.FileKind, g.Rows == 0} }
+func (g *Group) key() groupKey { return groupKey{*g.FileKind, g.Rows == 0} }
 
 // searchedGroups is how many groups are searched one by one, before an index is built.
 const searchedGroups = 128

@@ -51,3 +51,13 @@ func TestFilesThatAreSetAsideCountAsUnread(t *testing.T) {
 		t.Errorf("then: %d rows in %q, and %d files unread", p.Rows(), names, p.Unread)
 	}
 }
+
+func TestSetShapeLeavesOtherGroupsAlone(t *testing.T) {
+	before, after := shape.New(shape.Layout{Format: shape.Parquet}), shape.New(shape.Layout{Format: shape.ORC})
+	kind := &FileKind{Shape: before, Writer: "spark", Tier: Arrow}
+	changed, other := Group{FileKind: kind}, Group{FileKind: kind}
+	changed.SetShape(after)
+	if *changed.FileKind != (FileKind{Shape: after, Writer: "spark", Tier: Arrow}) || other.Shape != before {
+		t.Errorf("got %+v and %+v", changed.FileKind, other.FileKind)
+	}
+}

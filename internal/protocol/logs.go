@@ -28,7 +28,7 @@ type packedFault struct {
 	Partition int
 	// FileKind is an index into the result's file kinds, and Changes into the log's lists.
 	FileKind, Changes int
-	Files             rules.FileSet
+	Files             []rules.Run
 }
 
 type packedGap struct {
@@ -57,15 +57,10 @@ func PackLogs(
 }
 
 func packLog(log *rules.Log, kindNumbers map[*shape.Shape]int, partitionNumbers map[*profile.Partition]int) *packedLog {
-	// Faults that share a list of changes share the slice, so comparing addresses is enough.
-	type sliceIdentity struct {
-		first  *finding.Change
-		length int
-	}
 	packed := &packedLog{Checked: log.Checked}
-	listNumbers := map[sliceIdentity]int{}
+	listNumbers := map[rules.ListID]int{}
 	for _, fault := range log.Faults {
-		list := sliceIdentity{&fault.Changes[0], len(fault.Changes)}
+		list := fault.List()
 		if _, known := listNumbers[list]; !known {
 			listNumbers[list] = len(packed.Changes)
 			packed.Changes = append(packed.Changes, fault.Changes)
@@ -78,7 +73,7 @@ func packLog(log *rules.Log, kindNumbers map[*shape.Shape]int, partitionNumbers 
 			Partition: partition,
 			FileKind:  kindNumbers[fault.Shape],
 			Changes:   listNumbers[list],
-			Files:     fault.Files,
+			Files:     fault.Files.Runs(),
 		})
 	}
 	for gap, count := range log.Gaps {
@@ -102,7 +97,7 @@ func (l Logs) Unpack(
 			log.Skip(gap.Gap, gap.Count)
 		}
 		for _, f := range packed.Faults {
-			fault := rules.Fault{Partition: partition(f.Partition), Files: f.Files}
+			fault := rules.Fault{Partition: partition(f.Partition), Files: rules.FilesIn(f.Files...)}
 			unknownPartition := fault.Partition == nil && f.Partition != none
 			unknownChanges := f.Changes < 0 || f.Changes >= len(packed.Changes)
 			if unknownPartition || unknownChanges || f.FileKind >= len(kinds) {

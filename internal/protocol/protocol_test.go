@@ -179,7 +179,7 @@ func TestLogsSurviveTheTrip(t *testing.T) {
 	partition := &profile.Partition{Path: "t/dt=1"}
 	changes := []finding.Change{{Rule: "type.narrowed", Column: "id", From: "int64", To: "int32"}}
 	log := &rules.Log{}
-	files := rules.FileSet{{End: 2}}
+	files := rules.FilesIn(rules.Run{End: 2})
 	log.Blame(rules.Fault{Partition: partition, Changes: changes, Shape: kinds[1].Shape, Files: files})
 	log.Blame(rules.Fault{Changes: changes})
 	log.Skip(finding.Gap{Check: "stats", Reason: "there are none"}, 3)
@@ -194,7 +194,7 @@ func TestLogsSurviveTheTrip(t *testing.T) {
 	byNumber := func(number int) *profile.Partition { return partitions[number] }
 	got := testenv.Must(packed.Unpack(kinds, byNumber))
 	samePartition := cmp.Comparer(func(a, b *profile.Partition) bool { return a == b })
-	if diff := cmp.Diff(map[string]*rules.Log{"t": log}, got, sameShapes, samePartition); diff != "" {
+	if diff := cmp.Diff(map[string]*rules.Log{"t": log}, got, sameShapes, samePartition, cmp.AllowUnexported(rules.FileSet{})); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 

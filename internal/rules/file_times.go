@@ -101,7 +101,7 @@ func (s *timeSlice) add(place int, file profile.File) {
 
 // blamed appends the places, in the real partition, of the files that a fault names.
 func (s *timeSlice) blamed(places []int, fault Fault) []int {
-	wholeSlice := fault.Shape == nil && fault.Files == nil
+	wholeSlice := fault.Shape == nil && fault.Files.IsEmpty()
 	for i := range s.files {
 		if wholeSlice || s.files[i].Shape == fault.Shape || fault.Files.Has(i) {
 			places = append(places, s.places[i])

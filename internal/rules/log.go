@@ -23,6 +23,15 @@ type Fault struct {
 	Place *partition.Place
 }
 
+// ListID is the same for the faults that share one list of changes, so that work on it is done once.
+type ListID struct {
+	first *finding.Change
+	size  int
+}
+
+// List identifies the fault's list of changes, which must not be empty.
+func (f *Fault) List() ListID { return ListID{&f.Changes[0], len(f.Changes)} }
+
 // Waivers returns those whose conditions hold for the fault.
 func (f *Fault) Waivers(p *policy.Weigher, table string) policy.WaiverMatches {
 	switch {

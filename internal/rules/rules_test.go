@@ -35,7 +35,7 @@ func TestPlacesKeepRuns(t *testing.T) {
 	for _, place := range added {
 		places.Add(place)
 	}
-	if got := fmt.Sprint(places); got != "[{0 3} {5 6} {7 9}]" || places.Len() != 6 {
+	if got := fmt.Sprint(places.Runs()); got != "[{0 3} {5 6} {7 9}]" || places.Len() != 6 {
 		t.Errorf("got %s, of length %d", got, places.Len())
 	}
 	for place := range 11 {

@@ -14,7 +14,7 @@ import (
 // The methods in this file may be called only after Findings.
 
 // whole reports whether the blame is of a partition as a whole, not of certain files.
-func (b blame) whole() bool { return b.shape == nil && b.files == nil }
+func (b blame) whole() bool { return b.shape == nil && b.files.IsEmpty() }
 
 func atLeast(severity finding.Severity, blames []blame) []blame {
 	return slices.DeleteFunc(slices.Clone(blames), func(b blame) bool { return b.causeSet.worst < severity })
@@ -109,7 +109,7 @@ func countBlamed(p *profile.Partition, blames []blame) (files int64) {
 	if slices.ContainsFunc(blames, blame.whole) {
 		return p.Read()
 	}
-	if slices.ContainsFunc(blames, func(b blame) bool { return b.files != nil }) {
+	if slices.ContainsFunc(blames, func(b blame) bool { return !b.files.IsEmpty() }) {
 		seen := ""
 		for file := range blamedFiles(p, blames) {
 			if file.Name != seen {

@@ -133,11 +133,13 @@ func (t *tableTally) sumUp() {
 	}
 	combinations := map[string]*combination{}
 	var ids []byte
+	groups := &groupIndex{last: map[*shape.Shape]int{}}
 	for p, blames := range t.byPartition() {
 		if p == nil {
 			continue
 		}
-		sumPartition(p, blames)
+		groups.reset(p)
+		sumPartition(p, blames, groups)
 		ids = ids[:0]
 		for _, b := range blames {
 			ids = binary.LittleEndian.AppendUint32(ids, b.causeSet.id)
@@ -165,10 +167,36 @@ func (t *tableTally) sumUp() {
 	}
 }
 
+// groupIndex finds a partition's groups by their shape. It keeps its room from one partition to the next.
+type groupIndex struct {
+	groups []profile.Group
+	// last holds the place of each shape's last group, and before that of the one before each. Places count from 1.
+	last   map[*shape.Shape]int
+	before []int
+}
+
+func (x *groupIndex) reset(p *profile.Partition) {
+	for i := range x.groups {
+		delete(x.last, x.groups[i].Shape)
+	}
+	x.groups, x.before = p.Groups, x.before[:0]
+	for i := range p.Groups {
+		x.before = append(x.before, x.last[p.Groups[i].Shape])
+		x.last[p.Groups[i].Shape] = i + 1
+	}
+}
+
+func (x *groupIndex) of(s *shape.Shape) iter.Seq[*profile.Group] {
+	return func(yield func(*profile.Group) bool) {
+		for place := x.last[s]; place > 0 && yield(&x.groups[place-1]); {
+			place = x.before[place-1]
+		}
+	}
+}
+
 // sumPartition adds one partition's files to the extent of each of its blames.
-func sumPartition(p *profile.Partition, blames []blame) {
+func sumPartition(p *profile.Partition, blames []blame, groups *groupIndex) {
 	var needExamples []blame
-	byShape := map[*shape.Shape][]*extent{}
 	for _, b := range blames {
 		s := &b.causeSet.extent
 		s.last = p
@@ -177,8 +205,11 @@ func sumPartition(p *profile.Partition, blames []blame) {
 		}
 		switch {
 		case b.shape != nil:
-			byShape[b.shape] = append(byShape[b.shape], s)
-		case b.files != nil:
+			for g := range groups.of(b.shape) {
+				s.files += g.Files
+				s.noteKind(*g.FileKind)
+			}
+		case !b.files.IsEmpty():
 			s.files += b.files.Len()
 		default:
 			s.files += p.Read()
@@ -187,12 +218,6 @@ func sumPartition(p *profile.Partition, blames []blame) {
 		}
 		if len(s.examples) < maxExamples {
 			needExamples = append(needExamples, b)
-		}
-	}
-	for _, g := range p.Groups {
-		for _, s := range byShape[g.Shape] {
-			s.files += g.Files
-			s.noteKind(g.FileKind)
 		}
 	}
 	for file, b := range blamedFiles(p, needExamples) {
@@ -216,7 +241,7 @@ func blamedFiles(p *profile.Partition, blames []blame) iter.Seq2[*profile.File, 
 				byShape[b.shape] = append(byShape[b.shape], b)
 				continue
 			}
-			for _, run := range b.files {
+			for _, run := range b.files.Runs() {
 				starting[int(run.First)] = append(starting[int(run.First)], i)
 			}
 		}

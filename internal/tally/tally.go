@@ -68,7 +68,7 @@ func (t *Tally) particularsOf(fault *rules.Fault) *particulars {
 	switch {
 	case t.ProposeWaivers && fault.Place != nil:
 		return &particulars{fault.Files, fault.Place}
-	case fault.Files != nil:
+	case !fault.Files.IsEmpty():
 		return &particulars{files: fault.Files}
 	}
 	return noParticulars
@@ -102,16 +102,14 @@ func (t *Tally) Add(table string, log *rules.Log) {
 	}
 	// Faults share their lists of changes, so each list is weighed once for each set of waivers.
 	type list struct {
-		first *finding.Change
-		size  int
+		rules.ListID
 		// near holds the waivers that the partition meets, though they may not cover the fault's place.
 		waivers, near policy.WaiverMatches
 	}
 	weighed, measured := map[list]blame{}, map[list]*measuredList{}
 	tally.blames = slices.Grow(tally.blames, len(log.Faults))
 	for _, fault := range log.Faults {
-		key := list{first: &fault.Changes[0], size: len(fault.Changes)}
-		key.waivers = fault.Waivers(t.policy, table)
+		key := list{ListID: fault.List(), waivers: fault.Waivers(t.policy, table)}
 		if fault.Place != nil {
 			key.near = t.policy.WaiversMatching(table, fault.Partition.KeyPath)
 		}

@@ -44,7 +44,7 @@ func TestAPartitionCountsOnceForAFinding(t *testing.T) {
 		rules.Fault{Partition: first, Shape: first.Groups[0].Shape, Changes: changes(finding.ColumnDropped)},
 		rules.Fault{
 			Partition: first,
-			Files:     rules.FileSet{{First: 2, End: 3}},
+			Files:     rules.FilesIn(rules.Run{First: 2, End: 3}),
 			Changes:   changes(finding.ColumnDropped, finding.TypeChanged),
 		},
 	)
@@ -126,7 +126,7 @@ func TestDetailsOfFilesAndPartitions(t *testing.T) {
 	totals, _ := tallyOf(policy.Default(),
 		rules.Fault{Partition: first, Shape: x, Changes: changes(finding.TypeWidened)},
 		rules.Fault{Partition: first, Shape: y, Changes: changes(finding.ColumnDropped)},
-		rules.Fault{Partition: first, Files: rules.FileSet{{First: 2, End: 3}}, Changes: changes(finding.PageCount)},
+		rules.Fault{Partition: first, Files: rules.FilesIn(rules.Run{First: 2, End: 3}), Changes: changes(finding.PageCount)},
 		rules.Fault{Partition: second, Changes: changes(finding.PartitionExtra)},
 	)
 	for severity, want := range map[finding.Severity]int64{finding.Info: 4, finding.Warn: 2, finding.Fail: 1} {

@@ -68,7 +68,7 @@ func newPartition(piece *protocol.Piece, records packedFiles) *profile.Partition
 		if f.Unreadable != nil {
 			partition.Unread++
 		} else {
-			partition.Add(profile.Group{FileKind: f.FileKind, Files: 1, Rows: f.Rows, First: profile.NameRef(i)})
+			partition.Add(profile.Group{FileKind: &f.FileKind, Files: 1, Rows: f.Rows, First: profile.NameRef(i)})
 		}
 	}
 	return partition

@@ -211,7 +211,7 @@ func blameGroups(
 		for _, place := range slices.Compact(places[p]) {
 			fault.Files.Add(place)
 		}
-		if len(fault.Files) > 0 || len(groups) == 0 {
+		if !fault.Files.IsEmpty() || len(groups) == 0 {
 			faults = append(faults, fault)
 		}
 	}

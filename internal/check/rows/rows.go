@@ -195,7 +195,7 @@ func (c *comparison) blame(difference *finding.RowDifference, atFault map[*profi
 		changes[0].Measure = &finding.Measure{From: from, To: to}
 	}
 	for _, p := range c.Target {
-		if len(atFault) == 0 || atFault[p] != nil {
+		if len(atFault) == 0 || !atFault[p].IsEmpty() {
 			c.table.log.Blame(rules.Fault{Partition: p, Changes: changes, Files: atFault[p]})
 		}
 	}

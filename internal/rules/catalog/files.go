@@ -46,7 +46,7 @@ func (j *Judge) Files(log *rules.Log, lake Lake) {
 			results[g.view] = v
 		}
 		g.blame(log, v.changes)
-		if len(g.unframed) > 0 && g.view.reading.Format() == shape.JSON {
+		if !g.unframed.IsEmpty() && g.view.reading.Format() == shape.JSON {
 			log.Blame(rules.Fault{Partition: g.fault.Partition, Files: g.unframed, Changes: unframed})
 		}
 	}

@@ -17,13 +17,13 @@ import (
 // partition the source's present schema, as a rewrite through a table's definition does.
 func (t *Table) Excuse(log *rules.Log) {
 	// Faults share their lists of changes, with other tables too, so each list is copied, once.
-	copies := map[*finding.Change][]finding.Change{}
+	copies := map[rules.ListID][]finding.Change{}
 	for i, fault := range log.Faults {
-		first := &fault.Changes[0]
-		if len(copies[first]) != len(fault.Changes) {
-			copies[first] = t.present.excuse(fault.Changes)
+		list := fault.List()
+		if copies[list] == nil {
+			copies[list] = t.present.excuse(fault.Changes)
 		}
-		log.Faults[i].Changes = copies[first]
+		log.Faults[i].Changes = copies[list]
 	}
 }
 

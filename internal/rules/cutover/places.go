@@ -12,16 +12,16 @@ import (
 
 // Locate gives each fault the place that a waiver must cover.
 func (t *Table) Locate(log *rules.Log) {
-	ofTotals := map[*finding.Change]bool{}
+	ofTotals := map[rules.ListID]bool{}
 	for i := range log.Faults {
 		fault := &log.Faults[i]
-		first := &fault.Changes[0]
-		if _, known := ofTotals[first]; !known {
-			ofTotals[first] = slices.ContainsFunc(fault.Changes, isOfTotals)
+		list := fault.List()
+		if _, known := ofTotals[list]; !known {
+			ofTotals[list] = slices.ContainsFunc(fault.Changes, isOfTotals)
 		}
 		switch p := fault.Partition; {
 		case p == nil:
-		case ofTotals[first] && !p.Source:
+		case ofTotals[list] && !p.Source:
 			fault.Place = t.placeOfPair(p)
 		default:
 			fault.Place = partition.PlaceOf(p.KeyPath)

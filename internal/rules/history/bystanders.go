@@ -23,13 +23,6 @@ func (h *history) takesPart(p *profile.Partition, g *profile.Group) bool {
 	return h.Backfilled == nil || !h.Backfilled(p, g.Shape)
 }
 
-// isBystander reports whether a fault names only files that take no part in the history.
-func (h *history) isBystander(fault rules.Fault) bool {
-	return !slices.ContainsFunc(fault.Partition.Groups, func(g profile.Group) bool {
-		return g.Shape == fault.Shape && h.takesPart(fault.Partition, &g)
-	})
-}
-
 const mayBeBackfill = " A backfill of older partitions would look the same; a --state from before it tells them apart."
 
 // backfillRules are those that a backfill in today's shape breaks, or makes the files after it break.
@@ -45,22 +38,22 @@ func (h *history) mentionBackfills(faults []rules.Fault) {
 	}
 	today := timed[len(timed)-1].groups[0].shape
 	differs := func(s *period) bool {
-		return !slices.ContainsFunc(s.groups, func(c *fileGroup) bool { return c.shape == today })
+		return !slices.ContainsFunc(s.groups, func(c fileGroup) bool { return c.shape == today })
 	}
 	first := h.groups[today][0].period
 	if !slices.ContainsFunc(timed[first.index:], differs) {
 		return
 	}
 	// Faults share their lists of changes, and so do the reworded ones.
-	reworded := map[*finding.Change][]finding.Change{}
+	reworded := map[rules.ListID][]finding.Change{}
 	for i, fault := range faults {
 		if fault.Partition.Rank < first.partitions[0].Rank {
 			continue
 		}
-		if reworded[&fault.Changes[0]] == nil {
-			reworded[&fault.Changes[0]] = withMention(fault.Changes)
+		if reworded[fault.List()] == nil {
+			reworded[fault.List()] = withMention(fault.Changes)
 		}
-		faults[i].Changes = reworded[&fault.Changes[0]]
+		faults[i].Changes = reworded[fault.List()]
 	}
 }
 

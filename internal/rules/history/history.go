@@ -23,8 +23,6 @@ type history struct {
 	// shapes are in the order of their arrival.
 	shapes []*shape.Shape
 	lists  changeLists
-	// lastPeriodSize is how many groups the last period had, and so how many the next is likely to.
-	lastPeriodSize int
 	// hasRows means that some file has rows, or may have.
 	hasRows bool
 }
@@ -149,19 +147,34 @@ func (h *history) blame(log *rules.Log) {
 		}
 	}
 	log.Faults = slices.Grow(log.Faults, blamed)
+	// Each shape has the fault that it gave last, in the period at hand.
+	faults := make(map[*shape.Shape]*rules.Fault, len(h.shapes))
+	for _, s := range h.shapes {
+		faults[s] = &rules.Fault{Shape: s}
+	}
 	for _, s := range h.periods {
-		changes := make(map[*shape.Shape][]finding.Change, len(s.groups))
-		for _, c := range s.groups {
-			// Files whose time is null may have any shape that the table ever had.
-			wasAccepted := func(other *fileGroup) bool { return other != c && !other.rejected }
-			if !s.timeless || !slices.ContainsFunc(h.groups[c.shape], wasAccepted) {
-				changes[c.shape] = c.changes.all()
+		for i := range s.groups {
+			faults[s.groups[i].shape].Changes = h.blameOf(&s.groups[i])
+		}
+		for _, p := range s.partitions {
+			for i := range p.Groups {
+				// Groups of one shape differ by writer, and a fault covers them all.
+				if fault := faults[p.Groups[i].Shape]; h.takesPart(p, &p.Groups[i]) && fault.Partition != p {
+					fault.Partition = p
+					log.Blame(*fault)
+				}
 			}
 		}
-		before := len(log.Faults)
-		rules.BlameShapes(log, s.partitions, func(s *shape.Shape) []finding.Change { return changes[s] })
-		log.Faults = append(log.Faults[:before], slices.DeleteFunc(log.Faults[before:], h.isBystander)...)
 	}
+}
+
+func (h *history) blameOf(c *fileGroup) []finding.Change {
+	// Files whose time is null may have any shape that the table ever had.
+	wasAccepted := func(other *fileGroup) bool { return other != c && !other.changes.isRejected() }
+	if c.period.timeless && slices.ContainsFunc(h.groups[c.shape], wasAccepted) {
+		return nil
+	}
+	return c.changes.all()
 }
 
 // dialect follows each part of a CSV dialect through the files that show it.

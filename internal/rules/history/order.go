@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -35,11 +36,14 @@ func (f *siblings) order() []*column {
 	return f.columnsOf[table]
 }
 
-// usualShape returns the shape of most files. In a tie it is the one with more columns.
+// usualShape returns the shape of most files. In a tie it is the one with more columns, then the first by path.
 func (f *siblings) usualShape(s sighting) *shape.Shape {
-	shapeOf := func(c *fileGroup) *shape.Shape { return c.shape }
-	hasMoreColumns := func(a, b *shape.Shape) bool { return len(f.columnsOf[a]) > len(f.columnsOf[b]) }
-	return majority(s, shapeOf, hasMoreColumns)
+	return slices.MaxFunc(s.groups, func(a, b *fileGroup) int {
+		if a.files != b.files {
+			return cmp.Compare(a.files, b.files)
+		}
+		return cmp.Or(len(f.columnsOf[a.shape])-len(f.columnsOf[b.shape]), cmp.Compare(b.order, a.order))
+	}).shape
 }
 
 // orders tells whether two shapes have the columns that they share in one order.

@@ -16,7 +16,7 @@ import (
 type period struct {
 	index      int
 	partitions []*profile.Partition
-	groups     []*fileGroup
+	groups     []fileGroup
 	// timeless marks the last period, which holds the files whose time is null.
 	timeless bool
 	// waivedAlike holds one partition for each set of waivers that applies. It is nil until it is asked for.
@@ -25,14 +25,12 @@ type period struct {
 
 // fileGroup is one period's files of one shape.
 type fileGroup struct {
-	period *period
-	shape  *shape.Shape
-	// first is the file whose path sorts first.
-	first   fileRef
+	period  *period
+	shape   *shape.Shape
 	changes *changeList
 	files   uint32
-	// rejected means that the files show a change that the table did not adopt.
-	rejected bool
+	// order is the place of its first path among those of its period's groups.
+	order uint32
 }
 
 // fileRef is one file of a partition.
@@ -44,11 +42,12 @@ type fileRef struct {
 func (f fileRef) fileName() string { return f.partition.Records.NameAt(f.name) }
 
 func newHistory(t rules.Timeline) *history {
-	h := &history{Timeline: t, groups: map[*shape.Shape][]*fileGroup{}, lists: changeLists{}}
+	h := &history{Timeline: t}
 	h.hasRows = hasRows(t)
+	builder := &periodBuilder{history: h, places: map[*shape.Shape]int{}}
 	var run []*period
 	for _, moment := range t.Times {
-		s := h.newPeriod(moment.Partitions)
+		s := builder.build(moment.Partitions)
 		if len(s.groups) == 0 {
 			continue
 		}
@@ -64,42 +63,63 @@ func newHistory(t rules.Timeline) *history {
 		run = append(run, s)
 	}
 	h.add(run...)
-	if s := h.newPeriod(t.Timeless); len(s.groups) > 0 {
+	if s := builder.build(t.Timeless); len(s.groups) > 0 {
 		s.timeless = len(h.periods) > 0
 		h.add(s)
 	}
+	h.indexByShape()
 	return h
 }
 
-func (h *history) newPeriod(partitions []*profile.Partition) *period {
-	s := &period{partitions: slices.Clip(partitions)}
-	groups := make(map[*shape.Shape]*fileGroup, h.lastPeriodSize)
-	s.groups = make([]*fileGroup, 0, h.lastPeriodSize)
+// periodBuilder keeps its room from one period to the next.
+type periodBuilder struct {
+	*history
+	found []shapeFiles
+	// places indexes found. It also holds the places that earlier periods left.
+	places map[*shape.Shape]int
+}
+
+// shapeFiles counts the files of one shape, and holds the one whose path sorts first.
+type shapeFiles struct {
+	shape *shape.Shape
+	files int64
+	first fileRef
+}
+
+func (b *periodBuilder) build(partitions []*profile.Partition) *period {
+	b.found = b.found[:0]
 	for _, p := range partitions {
-		for _, g := range p.Groups {
-			if !h.takesPart(p, &g) {
-				continue
+		for i := range p.Groups {
+			if g := &p.Groups[i]; b.takesPart(p, g) {
+				b.count(g, fileRef{p, g.First})
 			}
-			c, first := groups[g.Shape], fileRef{p, g.First}
-			if c == nil {
-				c = &fileGroup{period: s, shape: g.Shape, first: first}
-				groups[g.Shape] = c
-				s.groups = append(s.groups, c)
-			} else if comparePaths(first, c.first) < 0 {
-				c.first = first
-			}
-			c.files = uint32(min(int64(c.files)+g.Files, math.MaxUint32))
 		}
 	}
-	h.lastPeriodSize = len(s.groups)
-	slices.SortFunc(s.groups, func(a, b *fileGroup) int {
-		order := cmp.Or(cmp.Compare(b.files, a.files), cmp.Compare(len(b.shape.Fields), len(a.shape.Fields)))
-		if order != 0 {
-			return order
-		}
-		return comparePaths(a.first, b.first)
+	slices.SortFunc(b.found, func(x, y shapeFiles) int { return comparePaths(x.first, y.first) })
+	s := &period{partitions: slices.Clip(partitions), groups: make([]fileGroup, len(b.found))}
+	for i, found := range b.found {
+		files := uint32(min(found.files, math.MaxUint32))
+		s.groups[i] = fileGroup{period: s, shape: found.shape, files: files, order: uint32(i)}
+	}
+	slices.SortFunc(s.groups, func(x, y fileGroup) int {
+		moreColumns := cmp.Compare(len(y.shape.Fields), len(x.shape.Fields))
+		return cmp.Or(cmp.Compare(y.files, x.files), moreColumns, cmp.Compare(x.order, y.order))
 	})
 	return s
+}
+
+func (b *periodBuilder) count(g *profile.Group, first fileRef) {
+	place := b.places[g.Shape]
+	if place >= len(b.found) || b.found[place].shape != g.Shape {
+		b.places[g.Shape] = len(b.found)
+		b.found = append(b.found, shapeFiles{g.Shape, g.Files, first})
+		return
+	}
+	found := &b.found[place]
+	found.files += g.Files
+	if comparePaths(first, found.first) < 0 {
+		found.first = first
+	}
 }
 
 // comparePaths orders files by their whole paths. It seldom has to build those, which would allocate.
@@ -117,7 +137,7 @@ func comparePaths(a, b fileRef) int {
 
 // alike reports whether two periods have the same shapes, and the same waivers apply to them.
 func (h *history) alike(a, b *period) bool {
-	if !slices.EqualFunc(a.groups, b.groups, func(x, y *fileGroup) bool { return x.shape == y.shape }) {
+	if !slices.EqualFunc(a.groups, b.groups, func(x, y fileGroup) bool { return x.shape == y.shape }) {
 		return false
 	}
 	// Most policies waive nothing by partition, and a table may have a million times.
@@ -148,11 +168,26 @@ func (h *history) add(periods ...*period) {
 	for _, s := range periods {
 		s.index = len(h.periods)
 		h.periods = append(h.periods, s)
+	}
+}
+
+// indexByShape counts first, so that a million groups take no room to spare.
+func (h *history) indexByShape() {
+	counts := map[*shape.Shape]int{}
+	for _, s := range h.periods {
 		for _, c := range s.groups {
-			if h.groups[c.shape] == nil {
-				h.shapes = append(h.shapes, c.shape)
+			counts[c.shape]++
+		}
+	}
+	h.groups = make(map[*shape.Shape][]*fileGroup, len(counts))
+	for _, s := range h.periods {
+		for i := range s.groups {
+			c := &s.groups[i]
+			groups := h.groups[c.shape]
+			if groups == nil {
+				h.shapes, groups = append(h.shapes, c.shape), make([]*fileGroup, 0, counts[c.shape])
 			}
-			h.groups[c.shape] = append(h.groups[c.shape], c)
+			h.groups[c.shape] = append(groups, c)
 		}
 	}
 }

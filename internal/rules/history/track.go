@@ -20,6 +20,7 @@ type sightings []sighting
 
 func (h *history) sightings(shapes []*shape.Shape) (seen sightings) {
 	groups := h.groupsByPeriod(shapes)
+	seen = make(sightings, 0, min(len(groups), len(h.periods)))
 	for start, end := 0, 0; start < len(groups); start = end {
 		for end < len(groups) && groups[end].period == groups[start].period {
 			end++
@@ -114,7 +115,7 @@ func majority[V comparable](s sighting, value func(*fileGroup) V, wider func(a, 
 	type vote struct {
 		value V
 		files int64
-		first fileRef
+		order uint32
 	}
 	votes := make([]vote, 0, len(s.groups))
 	places := make(map[V]int, len(s.groups))
@@ -123,18 +124,16 @@ func majority[V comparable](s sighting, value func(*fileGroup) V, wider func(a, 
 		place, known := places[v]
 		if !known {
 			places[v] = len(votes)
-			votes = append(votes, vote{value: v, files: int64(c.files), first: c.first})
+			votes = append(votes, vote{value: v, files: int64(c.files), order: c.order})
 			continue
 		}
 		one := &votes[place]
 		one.files += int64(c.files)
-		if comparePaths(c.first, one.first) < 0 {
-			one.first = c.first
-		}
+		one.order = min(one.order, c.order)
 	}
 	most := slices.MaxFunc(votes, func(a, b vote) int { return cmp.Compare(a.files, b.files) }).files
 	votes = slices.DeleteFunc(votes, func(v vote) bool { return v.files < most })
-	slices.SortFunc(votes, func(a, b vote) int { return comparePaths(a.first, b.first) })
+	slices.SortFunc(votes, func(a, b vote) int { return cmp.Compare(a.order, b.order) })
 	best := votes[0]
 	for _, other := range votes[1:] {
 		if wider != nil && wider(other.value, best.value) {
@@ -165,10 +164,9 @@ func (r adoptions[V]) at(s *period) V {
 
 // note records changes that a group of files shows, and whether the table adopted them.
 func (h *history) note(c *fileGroup, adopted bool, changes ...finding.Change) {
-	for _, change := range changes {
-		c.changes = h.lists.extend(c.changes, change)
+	for i := range changes {
+		c.changes = h.lists.extend(c.changes, &changes[i], adopted)
 	}
-	c.rejected = c.rejected || !adopted && len(changes) > 0
 }
 
 // follow tracks one property of a column, and blames the files whose value is not the table's.

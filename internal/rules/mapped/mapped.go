@@ -82,7 +82,7 @@ func (v *view) project(pair rules.Pair) (rules.Pair, map[*profile.Partition]*pro
 			seen := new(*p)
 			seen.Groups, seen.Records = slices.Clone(p.Groups), records{p.Records, side}
 			for k := range seen.Groups {
-				seen.Groups[k].Shape = side.shapeOf(seen.Groups[k].Shape).Shape
+				seen.Groups[k].SetShape(side.shapeOf(seen.Groups[k].Shape).Shape)
 			}
 			copies[i], originals[seen] = append(copies[i], seen), p
 		}

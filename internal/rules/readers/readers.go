@@ -190,23 +190,15 @@ func (j *judging) askAboutDrift() {
 	}
 }
 
-// sharedList tells the lists of changes that faults share, so that each is looked at once.
-type sharedList struct {
-	first *finding.Change
-	size  int
-}
-
-func listOf(fault rules.Fault) sharedList { return sharedList{&fault.Changes[0], len(fault.Changes)} }
-
 // askAboutChanges is told the side whose names the changes use. The findings use the source's.
 func (j *judging) askAboutChanges(faults []rules.Fault, side mapping.Side, format shape.Format) {
 	type subject struct {
-		sharedList
+		rules.ListID
 		shape *shape.Shape
 	}
 	ofSubject := map[subject]*causes{}
 	for _, fault := range byShape(faults) {
-		key := subject{listOf(fault), fault.Shape}
+		key := subject{fault.List(), fault.Shape}
 		if ofSubject[key] == nil {
 			ofSubject[key] = j.causesOf(fault, side, format)
 		}
@@ -217,7 +209,7 @@ func (j *judging) askAboutChanges(faults []rules.Fault, side mapping.Side, forma
 // byShape turns each fault of some files into faults of their shapes, since a shape shows where a column stands.
 func byShape(faults []rules.Fault) (all []rules.Fault) {
 	for _, fault := range faults {
-		if fault.Files == nil || !slices.ContainsFunc(fault.Changes, isAboutColumns) {
+		if fault.Files.IsEmpty() || !slices.ContainsFunc(fault.Changes, isAboutColumns) {
 			all = append(all, fault)
 			continue
 		}
@@ -273,12 +265,12 @@ func Concerns(fault rules.Fault) bool {
 
 func (j *judging) findFailedColumns() {
 	type weighing struct {
-		sharedList
+		rules.ListID
 		waivers policy.WaiverMatches
 	}
 	weighed := map[weighing]bool{}
 	for _, fault := range j.table.Faults {
-		key := weighing{listOf(fault), j.waiversOf(fault)}
+		key := weighing{fault.List(), j.waiversOf(fault)}
 		for i := 0; i < len(fault.Changes) && !weighed[key]; i++ {
 			c := &fault.Changes[i]
 			namesColumns := c.Column != "" || c.Rule == finding.ColumnReordered

@@ -33,7 +33,7 @@ func partitionsOf(name calendar, times int, rows func(n int) float64) (partition
 		if rows(n) != absent {
 			// The rows wander by a few percent.
 			count := int64(rows(n) * (1 + 0.04*math.Sin(float64(n*n))))
-			group := profile.Group{FileKind: profile.FileKind{Shape: someShape}, Files: 1, Rows: count}
+			group := profile.Group{FileKind: &profile.FileKind{Shape: someShape}, Files: 1, Rows: count}
 			p := &profile.Partition{Path: name(n), KeyPath: name(n), Groups: []profile.Group{group}}
 			partitions = append(partitions, p)
 		}

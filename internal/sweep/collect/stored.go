@@ -98,7 +98,7 @@ func (c *collector) addStored(table *evidence.Table, was *previous.Partition, li
 	}
 	// The table's schema may have changed since, and it is the shape of all of its files.
 	for i := 0; table.Log != nil && table.Log.Shape != nil && i < len(p.Groups); i++ {
-		p.Groups[i].Shape = c.evidence.Spool.Shapes.Intern(table.Log.Shape)
+		p.Groups[i].SetShape(c.evidence.Spool.Shapes.Intern(table.Log.Shape))
 	}
 	if len(p.Segments) > 0 {
 		table.Background = append(table.Background, &p.Partition)

@@ -124,16 +124,17 @@ func (p *Partition) Summarise(segment spool.Segment, visit func(*protocol.Observ
 	// Neighbouring files are mostly of one kind, so they are added as one group.
 	var alike profile.Group
 	var first []byte
-	for name, o := range p.Table.lake.spool.EachName(segment) {
+	records := p.Table.lake.spool
+	for name, o := range records.EachName(segment) {
 		visit(o)
 		if o.Unreadable != nil {
 			p.Quarantined = true
 			continue
 		}
 		p.HasNotes = p.HasNotes || len(o.Notes) > 0
-		if alike.FileKind != o.FileKind || (alike.Rows == 0) != (o.Rows == 0) {
+		if alike.Files == 0 || *alike.FileKind != o.FileKind || (alike.Rows == 0) != (o.Rows == 0) {
 			p.addGroup(alike, first)
-			alike, first = profile.Group{FileKind: o.FileKind}, name
+			alike, first = profile.Group{FileKind: records.SharedKind(o.FileKind)}, name
 		}
 		alike.Files++
 		alike.Rows = profile.AddRows(alike.Rows, o.Rows)
@@ -148,11 +149,17 @@ func (p *Partition) Summarise(segment spool.Segment, visit func(*protocol.Observ
 	}
 }
 
+const likelyGroups = 16
+
 func (p *Partition) addGroup(group profile.Group, first []byte) {
 	if group.Files == 0 {
 		return
 	}
 	group.First = p.Table.lake.spool.AddName(first)
+	// Where a second kind of file follows the first, more tend to.
+	if len(p.Groups) == 1 && cap(p.Groups) == 1 && *p.Groups[0].FileKind != *group.FileKind {
+		p.Groups = slices.Grow(p.Groups, int(min(p.Unread, likelyGroups)))
+	}
 	p.Add(group)
 	p.Unread -= group.Files
 }

@@ -46,14 +46,12 @@ func (d *differences) in(partitions []*profile.Partition) gravity {
 // noteDifferences takes in one of a table's logs.
 func (in *inquiry) noteDifferences(table *Table, log *rules.Log) {
 	type list struct {
-		first   *finding.Change
-		size    int
+		rules.ListID
 		waivers policy.WaiverMatches
 	}
 	found, weighed := &table.differences, map[list]gravity{}
 	for _, fault := range log.Faults {
-		key, p := list{first: &fault.Changes[0], size: len(fault.Changes)}, fault.Partition
-		key.waivers = fault.Waivers(in.policy, table.Name)
+		key, p := list{fault.List(), fault.Waivers(in.policy, table.Name)}, fault.Partition
 		worst, known := weighed[key]
 		if !known {
 			worst = in.gravityOf(table, fault.Changes, key.waivers)

@@ -89,7 +89,7 @@ func (in *inquiry) faultsOfLog(lake *evidence.Lake, table string, listed *source
 	if orphans := listed.Orphans; orphans.Count > 0 && !lake.IsSource {
 		log.Blame(rules.Fault{
 			Partition: &profile.Partition{Path: table, Records: namesOnly(orphans.First)},
-			Files:     rules.FileSet{{End: int32(orphans.Count)}},
+			Files:     rules.FilesIn(rules.Run{End: int32(orphans.Count)}),
 			Changes:   structure.Orphans(orphans.Count, orphans.Bytes),
 		})
 	}
@@ -145,7 +145,7 @@ func blameLogged(log *rules.Log, lake *evidence.Lake, files []source.LoggedFile,
 			Partition: &profile.Partition{
 				Path: p.Partition, KeyPath: p.KeyPath, Source: lake.IsSource, Records: namesOnly(paths),
 			},
-			Files:   rules.FileSet{{End: int32(len(paths))}},
+			Files:   rules.FilesIn(rules.Run{End: int32(len(paths))}),
 			Changes: changes,
 		})
 	}

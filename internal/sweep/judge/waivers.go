@@ -63,13 +63,9 @@ func (in *inquiry) noteWaiversUsed(table string, log *rules.Log) {
 		return
 	}
 	// Faults share their lists of changes, so each list is looked up once.
-	type list struct {
-		first *finding.Change
-		size  int
-	}
-	naming := map[list][]*policy.Candidates{}
+	naming := map[rules.ListID][]*policy.Candidates{}
 	for _, fault := range log.Faults {
-		key := list{&fault.Changes[0], len(fault.Changes)}
+		key := fault.List()
 		if _, known := naming[key]; !known {
 			naming[key] = in.usage.Naming(table, fault.Changes)
 		}

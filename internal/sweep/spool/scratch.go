@@ -39,7 +39,8 @@ func (s *scratch) Add(data []byte) Span {
 	// A small lake needs little of the buffer, and a large one should not copy it often.
 	need := len(s.buffer) + len(data)
 	if need > cap(s.buffer) && (need > smallBuffer || s.flushed > 0) {
-		s.buffer = slices.Grow(s.buffer, max(s.room()-len(s.buffer), 0))
+		// Unlike slices.Grow, make leaves fresh pages untouched.
+		s.buffer = append(make([]byte, 0, max(s.room(), need)), s.buffer...)
 	}
 	if uint64(len(data)) > math.MaxUint32 {
 		s.Fail(errors.New("one record for the scratch file takes more than 4 GiB"))

@@ -75,6 +75,12 @@ func (s *Spool) SetKinds(number Kinds, kinds []profile.FileKind) { s.kinds[numbe
 // KindsOf returns a list of file kinds.
 func (s *Spool) KindsOf(number Kinds) []profile.FileKind { return s.kinds[number] }
 
+// SharedKind returns a copy of a kind of file that many groups can point to.
+func (s *Spool) SharedKind(kind profile.FileKind) *profile.FileKind {
+	number := s.common.Number(kind)
+	return &s.common.List[number]
+}
+
 // AddListing keeps some files that are still to be read. Packed is the same listing, packed.
 func (s *Spool) AddListing(listing protocol.Listing, packed protocol.PackedListing) Segment {
 	segment := Segment{listing: s.Add(packed), Files: int32(len(listing.Files))}
