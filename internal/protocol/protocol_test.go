@@ -194,7 +194,8 @@ func TestLogsSurviveTheTrip(t *testing.T) {
 	byNumber := func(number int) *profile.Partition { return partitions[number] }
 	got := testenv.Must(packed.Unpack(kinds, byNumber))
 	samePartition := cmp.Comparer(func(a, b *profile.Partition) bool { return a == b })
-	if diff := cmp.Diff(map[string]*rules.Log{"t": log}, got, sameShapes, samePartition, cmp.AllowUnexported(rules.FileSet{})); diff != "" {
+	sameFiles := cmp.AllowUnexported(rules.FileSet{})
+	if diff := cmp.Diff(map[string]*rules.Log{"t": log}, got, sameShapes, samePartition, sameFiles); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 
