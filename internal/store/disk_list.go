@@ -64,6 +64,8 @@ func (l *diskLister) listTree(folder *diskFolder) error {
 	if err != nil {
 		return err
 	}
+	// In order, partitions are quicker to judge, and their files tend to lie together on the disk.
+	slices.SortFunc(subfolders, func(a, b *diskFolder) int { return strings.Compare(a.path, b.path) })
 	for _, subfolder := range subfolders {
 		handedOver := l.group.TryGo(func() error { return l.listTree(subfolder) })
 		if handedOver {

@@ -46,6 +46,9 @@ func (b *activeBatch) readAll(ctx context.Context) error {
 	pool.mayGrow = readers < maxReaders && !b.Request.ReadsData()
 	pool.group, ctx = errgroup.WithContext(ctx)
 	pool.group.SetLimit(maxReaders)
+	if pool.mayGrow && b.processor.diskTurns != nil {
+		pool.turns, readers = b.processor.diskTurns, 1
+	}
 	for range min(readers, len(pool.unread)) {
 		pool.group.TryGo(func() error { return pool.readInTurn(ctx) })
 	}
@@ -60,6 +63,8 @@ type readPool struct {
 	taken  atomic.Int64
 	// mayGrow lets a slow read add a reader.
 	mayGrow bool
+	// turns is nil unless the readers wait for a core.
+	turns chan struct{}
 }
 
 // addReader does nothing if the pool is at its limit.
@@ -67,18 +72,34 @@ func (p *readPool) addReader(ctx context.Context) {
 	p.group.TryGo(func() error { return p.readUntilDone(ctx) })
 }
 
-// readInTurn is readUntilDone for a batch's first readers. Those of a disk wait for a core, since
+// readInTurn is readUntilDone for a batch's first readers. That of a disk waits for a core, since
 // batches that were taken ahead would only push one another's footers out of its cache.
 func (p *readPool) readInTurn(ctx context.Context) error {
-	if turns := p.batch.processor.diskTurns; turns != nil && p.mayGrow {
+	if p.turns != nil {
 		select {
-		case turns <- struct{}{}:
-			defer func() { <-turns }()
+		case p.turns <- struct{}{}:
+			defer func() { <-p.turns }()
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		}
 	}
 	return p.readUntilDone(ctx)
+}
+
+// useIdleCore adds a reader if no other batch wants a core. Cores that share a batch contend for its counts.
+func (p *readPool) useIdleCore(ctx context.Context) {
+	select {
+	case p.turns <- struct{}{}:
+	default:
+		return
+	}
+	started := p.group.TryGo(func() error {
+		defer func() { <-p.turns }()
+		return p.readUntilDone(ctx)
+	})
+	if !started {
+		<-p.turns
+	}
 }
 
 // growStack gives a new goroutine at once the stack that a request needs. Growing it
@@ -105,6 +126,9 @@ func (p *readPool) readUntilDone(ctx context.Context) error {
 		next := int(p.taken.Add(1)) - 1
 		if next >= len(p.unread) {
 			return nil
+		}
+		if next+1 < len(p.unread) {
+			p.useIdleCore(ctx)
 		}
 		f := p.unread[next]
 		p.batch.filesStarted(1)

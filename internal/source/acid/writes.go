@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // writePattern captures a base's write id, or a delta's kind, range and statement, and then a compaction's id.
@@ -28,6 +29,10 @@ type write struct {
 
 // parseWrite returns nil for any other folder's name.
 func parseWrite(name string) *write {
+	// Every folder of every lake comes here, and nearly all are keys.
+	if strings.Contains(name, "=") {
+		return nil
+	}
 	match := writePattern.FindStringSubmatch(name)
 	if match == nil {
 		return nil

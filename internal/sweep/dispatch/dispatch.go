@@ -17,7 +17,10 @@ const (
 	// A run keeps as many batches waiting as workers hold of it, and this many
 	// more. So it slows down with the fleet, and another run never waits long.
 	extraWaiting = 16
-	mostPending  = 4096
+	// A worker in this process is never far away. A file that it opens soon after
+	// the listing is still in the processor's cache.
+	extraWaitingHere = 2
+	mostPending      = 4096
 )
 
 // Batch is one message's worth of work.
@@ -151,8 +154,11 @@ func (d *Dispatcher) Wait(ctx context.Context) error {
 }
 
 func (d *Dispatcher) hasRoom() bool {
-	taken := len(d.pending) - d.waiting
-	return d.waiting < taken+extraWaiting && len(d.pending) < mostPending
+	taken, extra := len(d.pending)-d.waiting, extraWaitingHere
+	if d.options.Remote {
+		extra = extraWaiting
+	}
+	return d.waiting < taken+extra && len(d.pending) < mostPending
 }
 
 // lockWhen waits for a condition, and returns with the lock held unless the context ends first.
