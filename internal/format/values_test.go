@@ -38,7 +38,7 @@ func eachBatch(name string, data []byte, picks []column.Pick, visit func(*column
 	// With so little memory, a reader that waited while it held some would wait for ever.
 	f := input.New(context.Background(), name, int64(len(data)), bytes.NewReader(data), input.NewMemory(1<<10))
 	defer f.Close()
-	file, err := NewReader(&shape.Pool{}, 0).Values(f, profile.Request{})
+	file, err := NewReader(&shape.Pool{}, 0).Values(f, profile.Request{Count: true})
 	for part := 0; err == nil && part < len(file.Parts()); part++ {
 		err = column.Each(file, part, picks, visit)
 	}
