@@ -33,6 +33,7 @@ func (p *Pool) Intern(s *Shape) *Shape {
 		p.shapes, p.byChecksum = map[Key]*Shape{}, map[uint64]*Shape{}
 	}
 	if p.shapes[s.key] == nil {
+		s = livingCopy(s)
 		p.shapes[s.key], p.byChecksum[maphash.Bytes(checksumSeed, s.encoded)] = s, s
 		p.size.Add(int64(len(s.encoded)))
 	}
