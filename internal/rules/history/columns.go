@@ -22,6 +22,18 @@ type column struct {
 	mark int
 }
 
+// variation says which properties of a column are not the same in every shape.
+type variation struct{ name, typ, required, meaning bool }
+
+func (c *column) variation() (v variation) {
+	first := c.fields[c.shapes[0]]
+	for _, f := range c.fields {
+		v.name, v.typ = v.name || f.Name != first.Name, v.typ || f.Type != first.Type
+		v.required, v.meaning = v.required || f.Required != first.Required, v.meaning || f.Meaning != first.Meaning
+	}
+	return v
+}
+
 // siblings is the columns within one container: the file itself, a struct, a list or a map.
 type siblings struct {
 	*history
@@ -137,22 +149,20 @@ func (f *siblings) judge(col *column) (now shape.Field, stays bool) {
 		seen = f.sightings(col.shapes)
 	}
 	now = *col.fields[col.shapes[0]]
-	varies := func(differs func(other *shape.Field) bool) bool {
-		return slices.ContainsFunc(col.shapes, func(s *shape.Shape) bool { return differs(col.fields[s]) })
-	}
+	varies := col.variation()
 	names := startingWith(now.Name)
-	if varies(func(other *shape.Field) bool { return other.Name != now.Name }) {
+	if varies.name {
 		names = f.names(col, seen)
 	}
 	path := func(s *period) string { return shape.Child(f.path(s), f.container, col.place, names.at(s)) }
 	types := startingWith(now.Type)
-	if varies(func(other *shape.Field) bool { return other.Type != now.Type }) {
+	if varies.typ {
 		types = f.types(col, seen, path)
 	}
-	if varies(func(other *shape.Field) bool { return other.Required != now.Required }) {
+	if varies.required {
 		now.Required = f.nullability(col, seen, path)
 	}
-	if varies(func(other *shape.Field) bool { return other.Meaning != now.Meaning }) {
+	if varies.meaning {
 		now.Meaning = f.meaning(col, seen, path)
 	}
 	now.Name, now.Type, now.Fields = names.last(), types.last(), nil
