@@ -55,7 +55,7 @@ func measureAll(names []string) error {
 	fmt.Printf("%-18s %9s %9s %9s %6s %9s %13s\n",
 		"lake", "files", "seconds", "processor", "cores", "peak MiB", "report lines")
 	for _, s := range slices.Concat(scenarios, rowScenarios()) {
-		if len(names) > 0 && !slices.Contains(names, s.name) {
+		if (len(names) > 0 || s.onlyByName) && !slices.Contains(names, s.name) {
 			continue
 		}
 		if err := measure(s, state); err != nil {

@@ -3,7 +3,6 @@
 package main
 
 import (
-	"bytes"
 	"encoding/binary"
 	"fmt"
 	"slices"
@@ -20,6 +19,8 @@ type scenario struct {
 	files, partitions, tables int
 	// contents prepares the function that gives each file's bytes.
 	contents func(files int) fileContents
+	// stamp, if set, completes the bytes that were read of a file.
+	stamp func(file int, read []byte)
 	// onDisk takes the place of contents. It writes a folder, with the lake in target/, that flags call LAKES.
 	onDisk func(folder string) error
 	// hasCachedSource makes it a cutover from source/, which was read before. InBucket puts both on an S3 server.
@@ -29,6 +30,8 @@ type scenario struct {
 	// wantText must be in the report, and wantExit must be the exit code.
 	wantText string
 	wantExit int
+	// onlyByName marks one that takes too long to run with the others.
+	onlyByName bool
 }
 
 const million = 1_000_000
@@ -41,6 +44,10 @@ var scenarios = []scenario{
 	{
 		name: "10m", files: 10 * million, partitions: million, contents: oneNarrowed(24),
 		wantText: "part-6666666-", wantExit: 1,
+	},
+	{
+		name: "100m", files: 100 * million, partitions: million, contents: oneNarrowed(24),
+		wantText: "part-66666666-", wantExit: 1, onlyByName: true,
 	},
 	{
 		name: "1m-cutover", files: million / 2, partitions: million / 20, contents: oneNarrowed(24),
@@ -62,18 +69,18 @@ var scenarios = []scenario{
 		name: "1000-tables", files: million, partitions: million / 10, tables: 1000, contents: oneNarrowed(24),
 		wantText: "part-666666-", wantExit: 1,
 	},
-	{
-		name: "10000-shapes", files: million, partitions: million / 10, contents: distinctShapes(10),
-		wantText: "column.added", wantExit: 0,
-	},
-	{
-		name: "shapes-one-folder", files: million, partitions: 1, contents: distinctShapes(1),
-		wantText: "column.added", wantExit: 0,
-	},
-	{
-		name: "shapes-scattered", files: million, partitions: million / 10, contents: distinctShapes(1),
-		wantText: "column.added", wantExit: 0,
-	},
+	withStrayColumns(10, scenario{
+		name: "10000-shapes", files: million, partitions: million / 10,
+		wantText: "10,000 warnings", wantExit: 0,
+	}),
+	withStrayColumns(1, scenario{
+		name: "shapes-one-folder", files: million, partitions: 1,
+		wantText: "10,000 warnings", wantExit: 0,
+	}),
+	withStrayColumns(1, scenario{
+		name: "shapes-scattered", files: million, partitions: million / 10,
+		wantText: "10,000 warnings", wantExit: 0,
+	}),
 	{
 		name: "all-at-fault", files: million, partitions: million / 10, contents: narrowedAfterTheFirstDay,
 		flags: "--out STATE/faults.csv", wantText: "999,800 files", wantExit: 1,
@@ -119,24 +126,6 @@ func oneNarrowed(columns int) func(int) fileContents {
 
 func narrowedAfterTheFirstDay(int) fileContents {
 	return narrowedWhere(24, func(file int) bool { return file >= 200 })
-}
-
-// distinctShapes cycles through 10,000 shapes, each with a stray column of its own.
-func distinctShapes(filesInARow int) func(int) fileContents {
-	return func(int) fileContents {
-		shapes := make([][]byte, 10_000)
-		// This runs in the process that is timed, so it writes one file for each length of name, and copies those.
-		var model []byte
-		var modelName string
-		for i := range shapes {
-			name := fmt.Sprint("stray_", i)
-			if len(name) != len(modelName) {
-				model, modelName = parquetFile(24, 18, ";"+name+" string"), name
-			}
-			shapes[i] = bytes.ReplaceAll(model, []byte(modelName), []byte(name))
-		}
-		return func(file int) []byte { return shapes[file/filesInARow%len(shapes)] }
-	}
 }
 
 func truncated(int) fileContents {

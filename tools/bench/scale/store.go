@@ -55,5 +55,8 @@ func (g generatedBucket) ReadAt(_ context.Context, file string, _ profile.DataFi
 	number, _, _ := strings.Cut(strings.TrimPrefix(path.Base(file), "part-"), "-")
 	n, err := strconv.Atoi(number)
 	copy(p, g.content(n)[offset:])
+	if g.stamp != nil {
+		g.stamp(n, p)
+	}
 	return err
 }
