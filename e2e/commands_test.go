@@ -93,6 +93,16 @@ func TestHelpVersionAndCompletion(t *testing.T) {
 	coordinator(t, "__complete", "rules", "type.n").wantExit(0, "type.narrowed\t")
 }
 
+func TestTheHeadStartComesBeforeTheLargestLibrary(t *testing.T) {
+	t.Parallel()
+	run := coordinatorWith(t, []string{"GODEBUG=inittrace=1"}, "--version")
+	run.wantExit(0, "coordinator version ")
+	_, later, _ := strings.Cut(run.stderr.String(), "init lakesweep/internal/headstart ")
+	if !strings.Contains(later, "/service/glue/schemas ") {
+		t.Errorf("packages initialise in this order:\n%s", &run.stderr)
+	}
+}
+
 func TestWrittenWaiversCoverThisFailureAndNoOther(t *testing.T) {
 	t.Parallel()
 	lake := faultyLake(t, 7, 2)

@@ -3,7 +3,7 @@
 package headstart
 
 // ballast is never touched, so it takes no real memory. The heap may grow by as much again.
-var ballast = make([]byte, 10<<20)
+var ballast = make([]byte, 10<<20) //nolint:unused // it only has to be live
 
 // End lets the ballast go.
 func End() { ballast = nil }

@@ -36,11 +36,11 @@ func (s *FileSet) Add(place int) {
 		s.runs = new([]Run)
 	}
 	runs := *s.runs
-	if last := len(runs) - 1; last >= 0 && runs[last].End == int32(place) {
-		runs[last].End++
+	if len(runs) > 0 && runs[len(runs)-1].End == int32(place) {
+		runs[len(runs)-1].End++
 		return
 	}
-	*s.runs = append(runs, Run{int32(place), int32(place) + 1})
+	*s.runs = append(*s.runs, Run{int32(place), int32(place) + 1})
 }
 
 // Len counts the files.

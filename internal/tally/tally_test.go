@@ -123,10 +123,11 @@ func TestAFindingSaysWhatThePolicyDid(t *testing.T) {
 func TestDetailsOfFilesAndPartitions(t *testing.T) {
 	first, second := twoDays(t)
 	x, y := first.Groups[0].Shape, first.Groups[1].Shape
+	third := rules.FilesIn(rules.Run{First: 2, End: 3})
 	totals, _ := tallyOf(policy.Default(),
 		rules.Fault{Partition: first, Shape: x, Changes: changes(finding.TypeWidened)},
 		rules.Fault{Partition: first, Shape: y, Changes: changes(finding.ColumnDropped)},
-		rules.Fault{Partition: first, Files: rules.FilesIn(rules.Run{First: 2, End: 3}), Changes: changes(finding.PageCount)},
+		rules.Fault{Partition: first, Files: third, Changes: changes(finding.PageCount)},
 		rules.Fault{Partition: second, Changes: changes(finding.PartitionExtra)},
 	)
 	for severity, want := range map[finding.Severity]int64{finding.Info: 4, finding.Warn: 2, finding.Fail: 1} {

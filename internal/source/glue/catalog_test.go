@@ -321,6 +321,20 @@ func TestOneFaultInEveryPartitionIsOneFinding(t *testing.T) {
 	}
 }
 
+func TestASweepCountsEachOfManyDanglingPartitionsOnce(t *testing.T) {
+	account := retyped(10_000)
+	account.Tables[0].Location = t.TempDir()
+	run, _ := coordinator(t, (&gluefake.Server{Catalog: account}).Start(t), "sweep", "glue://lake/events")
+	if len(run.Findings) != 2 {
+		t.Fatalf("got %+v", run.Findings)
+	}
+	for _, f := range run.Findings {
+		if f.Partitions != 10_000 || f.FirstPartition != "shard=5000/dt=2026-03-01" {
+			t.Errorf("got %+v", f)
+		}
+	}
+}
+
 func TestTheDocumentedPolicyIsTheLeastThatWorks(t *testing.T) {
 	page := testenv.Must(os.ReadFile(testenv.Root("docs", "glue.md")))
 	var allowed []string

@@ -144,6 +144,14 @@ func TestUnregisteredAndDangling(t *testing.T) {
 	list(t, root, serving(table(root, "none")), "lake", source.Scope{}).expect(t, "", "none warn dangling none")
 }
 
+func TestPartitionsThatShareAFolderEachGetItsFiles(t *testing.T) {
+	root := folder(t, "t/dt=1/a")
+	events := table(root, "t", "1", "2", "3")
+	events.Partitions[1].Location, events.Partitions[2].Location = root+"/t/dt=1", root+"/t/dt=1"
+	got := list(t, root, serving(events), "lake/t", source.Scope{})
+	got.expect(t, "dt=1<t/dt=1/a dt=2<t/dt=1/a dt=3<t/dt=1/a", "")
+}
+
 func TestPiecesCarryTheirPartitionsFormat(t *testing.T) {
 	root := folder(t, "t/dt=1/a", "t/dt=2/b")
 	events := table(root, "t", "1", "2")

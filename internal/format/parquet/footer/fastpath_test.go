@@ -91,7 +91,8 @@ func TestAPatternReadsNumbersOfEveryLength(t *testing.T) {
 	for value := int64(1); value < 1<<41; value = 3*value + 1 {
 		encoded := binary.AppendVarint([]byte{0xff}, value)
 		where := placeOf(1, len(encoded)-1)
-		if got := where.read((*window)(append(encoded, bytes.Repeat([]byte{0xff}, len(window{}))...))); got != uint64(value) {
+		chunk := window(append(encoded, bytes.Repeat([]byte{0xff}, len(window{}))...))
+		if got := where.read(&chunk); got != uint64(value) {
 			t.Errorf("%d reads as %d", value, got)
 		}
 	}
