@@ -192,7 +192,7 @@ var (
 	})
 	FileNonconforming = declare("file.nonconforming", Spec{
 		Default:    Warn,
-		When:       "A file breaks its format's specification harmlessly.",
+		When:       "A file breaks its format's specification, but can be read. Some engines may refuse it.",
 		Advice:     "Upgrade the writer; a strict reader may refuse these files.",
 		NotAChange: true,
 	})

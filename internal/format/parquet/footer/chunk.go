@@ -144,12 +144,14 @@ func (ch *Chunk) fault(l *schema.Leaf, limit int64) string {
 	case l.Physical >= 0 && int(ch.Physical) != l.Physical:
 		return fmt.Sprintf("holds %s, but the schema says %s",
 			schema.PhysicalName(int(ch.Physical)), schema.PhysicalName(l.Physical))
-	case ch.Values < 0 || ch.Uncompressed < 0 || ch.Pages.Size < 0 || ch.dataOffset < 0:
+	case ch.Values < 0 || ch.Uncompressed < 0 || ch.Pages.Size < 0 || min(ch.dataOffset, ch.dictionaryOffset) < 0:
 		return "has a negative count, size or offset"
 	case ch.Pages.Offset < int64(len(magic)) && ch.Pages.Size > 0:
 		return fmt.Sprintf("starts at byte %d, inside the file's signature", ch.Pages.Offset)
 	case ch.Pages.Size == 0 && ch.Values > 0:
 		return fmt.Sprintf("claims %s in no bytes", words.Count(ch.Values, "value"))
+	case ch.dataOffset == 0 && ch.Values > 0:
+		return fmt.Sprintf("claims %s, but gives their pages no place", words.Count(ch.Values, "value"))
 	case ch.Pages.endsAfter(limit):
 		return fmt.Sprintf("takes %s from byte %s"+cut,
 			words.Count(ch.Pages.Size, "byte"), words.Number(ch.Pages.Offset), words.Number(limit))

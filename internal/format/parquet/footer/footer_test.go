@@ -96,6 +96,18 @@ func TestEachBadFileNamesItsReason(t *testing.T) {
 			"signature",
 		},
 		{
+			"a dictionary before the file",
+			pt.Changed(func(f *pt.File) { f.Metadata(0)[11] = int64(-5) }),
+			profile.Corrupt,
+			"negative",
+		},
+		{
+			"values with a dictionary and no data page",
+			pt.Changed(func(f *pt.File) { f.Metadata(0)[9], f.Metadata(0)[11] = int64(0), int64(4) }),
+			profile.Corrupt,
+			"no place",
+		},
+		{
 			"a size that overflows",
 			pt.Changed(func(f *pt.File) { f.Metadata(0)[7] = int64(1<<63 - 1) }),
 			profile.Corrupt,
