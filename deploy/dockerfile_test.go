@@ -18,7 +18,8 @@ import (
 const (
 	releaseFlags = "cmd/release-flags.txt"
 	// mostBytes is far exceeded as soon as the linker has to keep unused methods.
-	mostBytes = 70_000_000
+	// It allows for .ci/run, whose unoptimised libraries add 5 MB.
+	mostBytes = 75_000_000
 )
 
 // There is no container engine here, so this runs the Dockerfile's build command on the files that it copies.
