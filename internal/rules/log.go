@@ -57,6 +57,8 @@ func (f *Fault) Site() partition.Site {
 // Log collects what the rules find in one table.
 type Log struct {
 	Faults []Fault
+	// ToCome is about how many faults will follow in later logs, so that room for a million is made only once.
+	ToCome int
 	// Gaps counts how often each thing went unchecked.
 	Gaps map[finding.Gap]int64
 	// Checked counts, by check, the comparisons made and the files that they covered.

@@ -107,7 +107,7 @@ func (t *Tally) Add(table string, log *rules.Log) {
 		waivers, near policy.WaiverMatches
 	}
 	weighed, measured := map[list]blame{}, map[list]*measuredList{}
-	tally.blames = slices.Grow(tally.blames, len(log.Faults))
+	tally.blames = slices.Grow(tally.blames, len(log.Faults)+log.ToCome)
 	for _, fault := range log.Faults {
 		key := list{ListID: fault.List(), waivers: fault.Waivers(t.policy, table)}
 		if fault.Place != nil {

@@ -108,9 +108,9 @@ func (l logs) report(report func(table string, log *rules.Log)) {
 const faultsAtOnce = 4096
 
 // reportIfFull leaves the log's gaps and counts for its last report.
-func reportIfFull(table string, log *rules.Log, report func(string, *rules.Log)) {
+func reportIfFull(table string, log *rules.Log, toCome int, report func(string, *rules.Log)) {
 	if len(log.Faults) >= faultsAtOnce {
-		report(table, &rules.Log{Faults: log.Faults})
+		report(table, &rules.Log{Faults: log.Faults, ToCome: toCome})
 		log.Faults = log.Faults[:0]
 	}
 }

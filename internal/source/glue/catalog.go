@@ -125,7 +125,8 @@ func (a *tableAudit) report(report func(string, *rules.Log)) {
 	for i, p := range a.atFault {
 		changes := a.judge.Partition(catalog.RegisteredPartition{Path: p.KeyPath, Storage: a.storages[i]})
 		log.Blame(rules.Fault{Partition: p, Changes: changes})
-		reportIfFull(name, log, report)
+		reportIfFull(name, log, len(a.atFault)-1-i, report)
 	}
+	a.atFault, a.storages = nil, nil
 	report(name, log)
 }

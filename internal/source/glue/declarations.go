@@ -65,7 +65,7 @@ func (t *listing) audit(log *rules.Log, timeline rules.Timeline, report func(str
 		log.Blame(rules.Fault{Changes: catalog.LocationIsFile})
 	}
 	matched, storages := t.matchMembers(timeline)
-	for _, m := range matched {
+	for i, m := range matched {
 		registered := catalog.RegisteredPartition{Path: m.partition.KeyPath, Storage: m.storage}
 		if m.isFile {
 			log.Blame(rules.Fault{Partition: m.partition, Changes: catalog.LocationIsFile})
@@ -75,7 +75,7 @@ func (t *listing) audit(log *rules.Log, timeline rules.Timeline, report func(str
 		} else if t.table.Partitioned() {
 			log.Blame(rules.Fault{Partition: m.partition, Changes: t.judge.Partition(registered)})
 		}
-		reportIfFull(t.table.Name, log, report)
+		reportIfFull(t.table.Name, log, len(matched)-1-i, report)
 	}
 	var unclaimed []*profile.Partition
 	for folder := range t.unclaimed {
